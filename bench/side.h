@@ -1,0 +1,49 @@
+/* What the benchmark asks of a library. Weft and each peer implement it in their own idiom. */
+#ifndef WEFT_BENCH_SIDE_H
+#define WEFT_BENCH_SIDE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    EMPTY,     /* one item that does nothing */
+    TINY,      /* TINY_LAUNCHES launches of out[i] = x[i] + 1, and one fence */
+    ALLOCATE,  /* allocate and free n bytes, not zeroed */
+    TRIAD,     /* out[i] = x[i] + 3 * y[i] */
+    WAVES,     /* out[i] = exp(-x[i]) * sin(y[i]) */
+    DOT,       /* result[0] */
+    SUM,       /* result[0] */
+    MINLOC,    /* result[0] and its index, result[1] */
+    MOMENTS,   /* result[k] is the sum of x[i]^(k + 1), for k < 3: a struct reducer */
+    EXCLUSIVE, /* a sum scan of x into out */
+    INCLUSIVE,
+    COMPACT,   /* out gets the x[i] below 1, in order, and result[0] their number */
+    STENCIL,   /* 7 points, over the inside of a box */
+    BOX_SUM,   /* result[0] */
+    BOX_SCALE, /* out = 3 * x, over a box */
+} bench_operation;
+
+typedef enum { F64, F32, I64, I32, U8 } bench_type;
+
+enum { TINY_LAUNCHES = 1000 };
+
+typedef struct {
+    bench_operation operation;
+    bench_type type;
+    int64_t n, extent[3]; /* row-major, with product n */
+    void *x, *y, *out;    /* in the side's own memory */
+    double result[3];
+} bench_call;
+
+typedef struct {
+    const char *(*start)(bool *is_gpu); /* returns a description */
+    void (*stop)(void);
+    void *(*allocate)(size_t bytes); /* zeroed */
+    void (*release)(void *memory);
+    void (*upload)(void *to, const void *from, size_t bytes);
+    void (*download)(void *to, const void *from, size_t bytes);
+    void (*run)(bench_call *call); /* returns when the work is done */
+} bench_side;
+
+#endif

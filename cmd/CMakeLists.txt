@@ -1,0 +1,39 @@
+add_library(weft_tool STATIC common/tool.c)
+set_target_properties(weft_tool PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(weft_tool PUBLIC . ../include ../src ../device)
+
+add_executable(weftcc weftcc/command_line.c weftcc/main.c weftcc/toolchain.c)
+target_link_libraries(weftcc PRIVATE weft_tool)
+target_compile_definitions(weftcc PRIVATE
+  WEFT_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}"
+  WEFT_CLANG="$<$<BOOL:${WEFT_WITH_GPU}>:${WEFT_CLANG}>"
+  WEFT_CUDA_HOME="$<$<BOOL:${WEFT_WITH_GPU}>:${WEFT_CUDA_HOME}>")
+
+add_executable(weft-info weft-info/main.c)
+target_link_libraries(weft-info PRIVATE weft)
+weft_use_weftcc(weft-info --weft-targets=compute_70)
+
+install(TARGETS weftcc weft-info DESTINATION bin)
+
+if(NOT WEFT_WITH_GPU)
+  return()
+endif()
+
+set(private_dir ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR})
+
+add_library(weft_attach STATIC weftcc/attach.c)
+target_include_directories(weft_attach PRIVATE ../include ../src)
+set_target_properties(weft_attach PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_custom_command(TARGET weft_attach POST_BUILD VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:weft_attach> ${private_dir}/attach.o)
+
+# A program of its own, so that weftcc loads LLVM only when it links.
+add_executable(weft-lower
+  lower/atomics.c lower/check.c lower/entry.c lower/flatten.c lower/image.c lower/ir.c
+  lower/isolate.c lower/load.c lower/main.c lower/math.c lower/overlap.c lower/print.c lower/trail.c)
+target_link_libraries(weft-lower PRIVATE weft_tool weft_llvm)
+set_target_properties(weft-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${private_dir} INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(weft-lower weft_attach)
+
+install(TARGETS weft-lower DESTINATION ${WEFT_PRIVATE_DIR})
+install(FILES ${private_dir}/attach.o DESTINATION ${WEFT_PRIVATE_DIR})

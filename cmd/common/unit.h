@@ -1,0 +1,21 @@
+/*
+ * What weftcc adds to each object file. The linker joins these sections end to end, for just the
+ * objects and archive members that it uses.
+ */
+#ifndef WEFT_CMD_UNIT_H
+#define WEFT_CMD_UNIT_H
+
+#include <stdint.h>
+
+#define WEFT_UNIT_SECTION ".weft.bitcode"
+#define WEFT_KERNEL_SECTION "weft_kernels"
+
+/* The payload follows, padded to 8 bytes. */
+typedef struct {
+    uint32_t abi;
+    uint32_t is_bitcode; /* or else the text of clang's errors, shown if a kernel needs the file */
+    uint64_t id;
+    uint64_t size;
+} weft_unit_header;
+
+#endif

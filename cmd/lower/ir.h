@@ -1,0 +1,67 @@
+/* Small conveniences over LLVM's C API. */
+#ifndef WEFT_LOWER_IR_H
+#define WEFT_LOWER_IR_H
+
+#include "common/tool.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+
+#define EACH_FUNCTION(f, module) for (LLVMValueRef f = LLVMGetFirstFunction(module); f; (f) = LLVMGetNextFunction(f))
+#define EACH_GLOBAL(g, module) for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; (g) = LLVMGetNextGlobal(g))
+#define EACH_BLOCK(b, f) for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; (b) = LLVMGetNextBasicBlock(b))
+#define EACH_USE(u, value) for (LLVMUseRef u = LLVMGetFirstUse(value); u; (u) = LLVMGetNextUse(u))
+/* The loop's body may erase `i`. */
+#define EACH_INSTRUCTION(i, f)                                                                  \
+    for (LLVMValueRef i = first_instruction(f), next_##i = following_instruction(i); i; \
+         (i) = next_##i, next_##i = following_instruction(i))
+
+/* The program being lowered, and what it is being lowered for. */
+typedef struct {
+    LLVMModuleRef module;
+    LLVMTargetMachineRef machine;
+    LLVMTargetDataRef layout, host_layout;
+    const char *triple;
+} gpu_program;
+
+LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features);
+bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type);
+void run_passes(const gpu_program *program, const char *passes);
+void retarget(const gpu_program *program, LLVMModuleRef module);
+
+/* Reads function bodies only when they are needed. */
+LLVMModuleRef open_library(const char *path);
+/* Links the functions of `library` that the program calls, and consumes it. */
+void link_library(const gpu_program *program, LLVMModuleRef library);
+
+const char *name_of(LLVMValueRef value);
+void rename_value(LLVMValueRef value, const char *name);
+/* The text of a constant string, or NULL. */
+const char *constant_text(LLVMValueRef pointer);
+
+/* The function that an instruction calls directly, or NULL. */
+LLVMValueRef callee_of(LLVMValueRef instruction);
+/* Its name, or "". */
+const char *callee_name(LLVMValueRef instruction);
+/* What a pointer was derived from, by offsets and casts. */
+LLVMValueRef base_of(LLVMValueRef pointer);
+
+LLVMValueRef first_instruction(LLVMValueRef function);
+LLVMValueRef following_instruction(LLVMValueRef instruction);
+
+unsigned attribute_kind(const char *name);
+bool has_attribute(LLVMValueRef function, const char *name);
+void add_attribute(LLVMValueRef function, const char *name);
+void remove_attribute(LLVMValueRef function, const char *name);
+
+/* The one builder, placed before `instruction` and given its source line. */
+LLVMBuilderRef build_before(LLVMValueRef instruction);
+LLVMBuilderRef build_at_end(LLVMBasicBlockRef block);
+/* Calls a function by name, declaring it if need be. */
+LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+/* A stack slot in the function around `instruction`. Moves the builder. */
+LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type);
+void replace(LLVMValueRef instruction, LLVMValueRef with);
+
+#endif

@@ -1,0 +1,73 @@
+/* Cuts host bitcode off from the host: its roots, its variables and its processor's attributes. */
+#include "lower/lower.h"
+
+#include <llvm-c/Comdat.h>
+
+static void drop_roots(LLVMModuleRef module) {
+    const words roots = WORDS("llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used", "llvm.global.annotations");
+    for (size_t k = 0; k < roots.count; k++)
+        if (LLVMGetNamedGlobal(module, roots.item[k])) LLVMDeleteGlobal(LLVMGetNamedGlobal(module, roots.item[k]));
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+        LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+        LLVMSetLinkage(alias, LLVMInternalLinkage);
+    }
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(module); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc))
+        LLVMSetLinkage(ifunc, LLVMInternalLinkage);
+}
+
+/* With the host's writes gone, the optimiser would take a variable for its initial value. */
+static void hide_variables(LLVMModuleRef module) {
+    EACH_GLOBAL(g, module) {
+        if (LLVMIsGlobalConstant(g)) continue;
+        LLVMSetInitializer(g, NULL);
+        LLVMSetLinkage(g, LLVMExternalLinkage);
+        LLVMSetComdat(g, NULL);
+    }
+}
+
+/*
+ * Every string attribute describes the host, and one that differs between two functions stops
+ * inlining. Host code knows nothing of barriers, so every function is taken to hold one.
+ */
+static void drop_host_attributes(LLVMValueRef f) {
+    if (LLVMGetIntrinsicID(f)) return;
+    if (has_attribute(f, "optnone")) remove_attribute(f, "noinline");
+    const words names = WORDS("optnone", "ssp", "sspstrong", "sspreq", "uwtable", "cold", "optsize", "minsize");
+    for (size_t k = 0; k < names.count; k++) remove_attribute(f, names.item[k]);
+    const unsigned count = LLVMGetAttributeCountAtIndex(f, LLVMAttributeFunctionIndex);
+    LLVMAttributeRef all[count + 1];
+    LLVMGetAttributesAtIndex(f, LLVMAttributeFunctionIndex, all);
+    for (unsigned k = 0, length; k < count; k++) {
+        if (!LLVMIsStringAttribute(all[k])) continue;
+        const char *key = LLVMGetStringAttributeKind(all[k], &length);
+        LLVMRemoveStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, key, length);
+    }
+    if (!LLVMIsDeclaration(f) || starts_with(name_of(f), "weft_gpu_")) add_attribute(f, "convergent");
+}
+
+static void internalise(LLVMValueRef global) {
+    if (LLVMIsDeclaration(global)) return;
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+    LLVMSetComdat(global, NULL);
+    LLVMSetSection(global, "");
+}
+
+void make_private(const gpu_program *program, kernel_list kernels) {
+    EACH_FUNCTION(f, program->module) {
+        internalise(f);
+        drop_host_attributes(f);
+    }
+    EACH_GLOBAL(g, program->module) internalise(g);
+    for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
+        LLVMValueRef entry = LLVMGetNamedFunction(program->module, k->symbol);
+        LLVMSetLinkage(entry ? entry : LLVMGetNamedGlobal(program->module, k->symbol), LLVMExternalLinkage);
+    }
+    run_passes(program, "globaldce");
+}
+
+void isolate(const gpu_program *program, kernel_list kernels) {
+    retarget(program, program->module);
+    drop_roots(program->module);
+    hide_variables(program->module);
+    make_private(program, kernels);
+}

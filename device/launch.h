@@ -1,0 +1,89 @@
+/* What the host tells a GPU kernel, and the memory layouts on which both sides agree. */
+#ifndef WEFT_DEVICE_LAUNCH_H
+#define WEFT_DEVICE_LAUNCH_H
+
+#include <weft/detail/descriptor.h>
+#include <weft/reducer.h>
+
+enum {
+    WEFT_GROUP_SIZE = 256,
+    WEFT_MOST_WAVES = WEFT_GROUP_SIZE / 32, /* no vendor's waves are narrower */
+    WEFT_MOST_ITEMS = 16,                   /* that a thread of a loop or reduction runs at once */
+    WEFT_LOOK_BACK_LEVELS = 3,
+    WEFT_CELL_WORDS = 1 << 18,
+};
+
+/* Division by multiplication, exact for every dividend below 2^63. */
+typedef struct {
+    uint64_t divisor, multiplier;
+    uint64_t shift;
+} weft_divisor;
+
+static inline weft_divisor weft_divisor_of(uint64_t divisor) {
+    const uint64_t shift = divisor > 1 ? 64 - (uint64_t)__builtin_clzll(divisor - 1) : 0;
+    const __uint128_t scaled = (__uint128_t)1 << (63 + shift);
+    return (weft_divisor){divisor, (uint64_t)((scaled + divisor - 1) / divisor), shift};
+}
+
+/* Returns the remainder and leaves the quotient in *n. */
+static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by) {
+    const uint64_t quotient = (uint64_t)((__uint128_t)(2 * *n) * by->multiplier >> 64) >> by->shift;
+    const uint64_t remainder = *n - quotient * by->divisor;
+    *n = quotient;
+    return remainder;
+}
+
+/*
+ * A tile is one group's work. Its threads form `height` rows of `width` along the last dimension.
+ * Rows count through all the other dimensions, and each thread takes several items along the first.
+ */
+typedef struct {
+    uint32_t width, height;
+    uint32_t width_reciprocal; /* 2^16 / width, rounded up */
+    uint32_t skew;             /* idle columns before the first, so that rows start aligned */
+    weft_divisor tiles_per_row;
+    uint64_t slots;       /* threads along the first dimension */
+    uint64_t pitch, step; /* there, from one thread to the next and from one item to the next */
+} weft_tiling;
+
+/* Device memory that a queue's kernels share. See cells.h. */
+typedef struct {
+    _Alignas(128) uint64_t tickets;
+    _Alignas(128) unsigned char carry[WEFT_MAX_VALUE_BYTES]; /* between the parts of a long scan */
+    _Alignas(128) uint64_t cells[WEFT_CELL_WORDS];
+} weft_scratch;
+
+typedef enum { WEFT_START_IDENTITY, WEFT_START_IN_PARAMETER, WEFT_START_IN_MEMORY } weft_start_kind;
+
+typedef struct {
+    int64_t begin;
+    weft_divisor extent;
+} weft_axis;
+
+typedef struct {
+    uint64_t first_tile, tiles;
+    uint32_t items; /* per thread and tile */
+    uint32_t start_kind;
+    const void *start;
+    void *result;      /* in device memory, or NULL */
+    uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
+    weft_scratch *scratch;
+    weft_tiling tiling;
+    weft_axis axis[WEFT_MAX_RANK]; /* last, so that a kernel takes only its rank's worth */
+} weft_gpu_launch;
+
+enum { WEFT_MAILBOX_TAG = 1 };
+
+/* A value travels between groups in 32-bit pieces. */
+static inline size_t weft_piece_count(size_t value_size) { return (value_size + 3) / 4; }
+
+/* A group's shared memory: its ticket, a few values for its waves, then a scan's staged items. */
+enum { WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN, WEFT_SHARED_SLOTS = 1 + WEFT_MOST_WAVES + WEFT_LOOK_BACK_LEVELS };
+
+static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t items) {
+    if (pattern == WEFT_PATTERN_FOR) return 0;
+    size_t staged = pattern == WEFT_PATTERN_SCAN && items > 1 ? items * WEFT_GROUP_SIZE : 0;
+    return WEFT_SHARED_HEADER + (WEFT_SHARED_SLOTS + staged) * value_size;
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* The primitives, for NVIDIA GPUs from sm_70. */
+#include "primitives.h"
+
+enum { WAVE_SIZE = 32 };
+static const uint32_t all_lanes = ~0U;
+
+uint32_t weft_gpu_thread(void) { return (uint32_t)__nvvm_read_ptx_sreg_tid_x(); }
+uint32_t weft_gpu_group(void) { return (uint32_t)__nvvm_read_ptx_sreg_ctaid_x(); }
+uint32_t weft_gpu_groups(void) { return (uint32_t)__nvvm_read_ptx_sreg_nctaid_x(); }
+uint32_t weft_gpu_wave_size(void) { return WAVE_SIZE; }
+
+void weft_gpu_barrier(void) { __syncthreads(); }
+void weft_gpu_wave_barrier(void) { __nvvm_bar_warp_sync(all_lanes); }
+
+uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32(all_lanes, (int)value, (int)lane, WAVE_SIZE - 1);
+}
+
+extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
+void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
+
+uint64_t weft_gpu_load(const uint64_t *word) {
+    uint64_t value;
+    __asm__ volatile("ld.relaxed.gpu.global.b64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+void weft_gpu_store(uint64_t *word, uint64_t value) {
+    __asm__ volatile("st.relaxed.gpu.global.b64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}
+
+uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
+    __asm__ volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+void weft_gpu_store_to_host(uint64_t *word, uint64_t value) {
+    __asm__ volatile("st.relaxed.sys.global.b64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}

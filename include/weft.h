@@ -1,0 +1,13 @@
+/* Weft: parallel loops written once in C, for CPU threads and GPUs. */
+#ifndef WEFT_H
+#define WEFT_H
+
+#include <weft/error.h>
+#include <weft/kernel.h>
+#include <weft/memory.h>
+#include <weft/policy.h>
+#include <weft/range.h>
+#include <weft/reducer.h>
+#include <weft/version.h>
+
+#endif

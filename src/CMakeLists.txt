@@ -1,0 +1,30 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+
+add_library(weft SHARED
+  algorithms/fill.c
+  backend/cpu/chained.c backend/cpu/independent.c backend/cpu/launch.c backend/cpu/schedule.c
+  backend/gpu/cuda.c backend/gpu/device.c backend/gpu/history.c backend/gpu/image.c
+  backend/gpu/launch.c backend/gpu/memory.c backend/gpu/queue.c backend/gpu/shape.c
+  base/error.c base/registry.c base/settings.c
+  core/launch.c core/memory.c core/policy.c core/pool.c core/transfer.c)
+set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden VERSION ${PROJECT_VERSION}
+                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(weft PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ../device)
+target_link_libraries(weft PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+# Its exit and fork handlers, and OpenMP's threads, must outlive a plug-in that loaded it.
+target_link_options(weft PRIVATE LINKER:-z,nodelete)
+
+if(WEFT_WITH_GPU)
+  target_compile_definitions(weft PRIVATE WEFT_WITH_CUDA)
+  target_include_directories(weft SYSTEM PRIVATE ${WEFT_CUDA_HOME}/include)
+  weft_use_weftcc(weft --weft-runtime --weft-targets=compute_70)
+endif()
+
+if(WEFT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(weft PUBLIC ${sanitizers})
+  target_link_options(weft PUBLIC ${sanitizers})
+endif()
+
+install(TARGETS weft)

@@ -1,0 +1,103 @@
+/*
+ * Decides whether a launch is worth waking threads for, from what its kernel's items last cost.
+ * A kernel starts out parallel. One that has been cheap runs on the calling thread, but times a
+ * first slice and hands the rest to the threads if it has turned dear.
+ */
+#include "backend/cpu/cpu.h"
+#include "backend/cpu/job.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <time.h>
+
+enum {
+    FORK_TICKS = 4000, /* the work at which threads begin to pay, and its growth with their number */
+    FORK_TICKS_PER_THREAD = 500,
+    CLOCK_NOISE_TICKS = 600,
+    SLICE_SHIFT = 4,
+    SURPRISE = 4,
+    PARALLEL_SAMPLE_PERIOD = 8,
+};
+
+_Thread_local bool weft_cpu_in_kernel;
+
+/* gcc's OpenMP runtime hangs in a forked child that inherits a pool of threads. */
+static bool forked;
+static void note_fork(void) { forked = true; }
+__attribute__((constructor)) static void watch_for_fork(void) { pthread_atfork(NULL, NULL, note_fork); }
+
+int weft_cpu_threads(void) {
+    if (forked) return 1;
+    int level = omp_get_active_level();
+    return level > 0 && level >= omp_get_max_active_levels() ? 1 : omp_get_max_threads();
+}
+
+uint64_t weft_cpu_ticks(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 3 * ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+#endif
+}
+
+static float ticks_per_item(const weft_cpu_job *job) {
+    float cost;
+    __atomic_load(&job->kernel->state->ticks_per_item, &cost, __ATOMIC_RELAXED);
+    return cost;
+}
+
+static void record_cost(const weft_cpu_job *job, uint64_t ticks, int64_t items) {
+    float cost = (float)(ticks + 1) / (float)items, known = ticks_per_item(job);
+    /* A time near the clock's own overhead is only an upper bound. */
+    if (ticks > CLOCK_NOISE_TICKS || cost < known || known == 0)
+        __atomic_store(&job->kernel->state->ticks_per_item, &cost, __ATOMIC_RELAXED);
+}
+
+static void run_on_threads(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
+    uint32_t *launches = &job->kernel->state->launches;
+    const uint32_t launch = __atomic_load_n(launches, __ATOMIC_RELAXED);
+    __atomic_store_n(launches, launch + 1, __ATOMIC_RELAXED);
+    /* Adding up the threads' times moves a cache line between all of them, so it is sampled. */
+    const bool sample = launch % PARALLEL_SAMPLE_PERIOD == 0;
+    _Alignas(WEFT_CACHE_LINE) _Atomic uint64_t busy = 0;
+    _Atomic uint64_t *const sum = sample ? &busy : NULL;
+#pragma omp parallel firstprivate(job, pattern, sum)
+    {
+        const bool was_in_kernel = weft_cpu_in_kernel;
+        weft_cpu_in_kernel = true;
+        const uint64_t start = sum ? weft_cpu_ticks() : 0;
+        const uint64_t waited = pattern->share(job, omp_get_thread_num(), omp_get_num_threads());
+        if (sum) atomic_fetch_add_explicit(sum, weft_cpu_ticks() - start - waited, memory_order_relaxed);
+        weft_cpu_in_kernel = was_in_kernel;
+    }
+    if (sample) record_cost(job, busy, job->count - job->first * job->block);
+}
+
+/* Returns false, with job->first past the slice that it ran, if the launch is not cheap after all. */
+static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uint64_t cheap) {
+    const int64_t slice = (job->blocks >> SLICE_SHIFT) + 1;
+    const uint64_t start = weft_cpu_ticks();
+    pattern->run(job, 0, slice);
+    __atomic_store_n(&job->kernel->state->launches, 0, __ATOMIC_RELAXED);
+    if (weft_cpu_ticks() - start > cheap * SURPRISE >> SLICE_SHIFT) {
+        job->first = slice;
+        return false;
+    }
+    pattern->run(job, slice, job->blocks);
+    record_cost(job, weft_cpu_ticks() - start, job->count);
+    return true;
+}
+
+void weft_cpu_schedule(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
+    const int threads = job->blocks > 1 ? weft_cpu_threads() : 1;
+    if (threads == 1) {
+        pattern->run(job, 0, job->blocks);
+        return;
+    }
+    const uint64_t cheap = FORK_TICKS + (uint64_t)threads * FORK_TICKS_PER_THREAD;
+    const float cost = ticks_per_item(job) * (float)job->count;
+    if (cost > 0 && cost < (float)cheap && run_if_cheap(job, pattern, cheap)) return;
+    run_on_threads(job, pattern);
+}

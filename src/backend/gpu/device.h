@@ -1,0 +1,86 @@
+/*
+ * The GPU back end's own state. Locks are taken in the order: the device list, a queue's mailbox, a
+ * device, a queue. None but the mailbox's is held while waiting for a kernel.
+ */
+#ifndef WEFT_BACKEND_GPU_DEVICE_H
+#define WEFT_BACKEND_GPU_DEVICE_H
+
+#include "backend/gpu/driver.h"
+#include "backend/gpu/gpu.h"
+#include "backend/gpu/history.h"
+#include "backend/gpu/image.h"
+#include "base/error.h"
+
+#include <launch.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { WEFT_MOST_DEVICES = 64 };
+
+struct weft_device {
+    const weft_driver *driver;
+    int ordinal;
+    weft_device_facts facts;
+    void *context, *pool;
+    weft_queue *primary; /* the default queue, which orders allocations */
+
+    pthread_mutex_t lock;
+    weft_queue *extras;
+    struct weft_module *modules;
+    atomic_bool faulted;
+    char fault[WEFT_MESSAGE_BYTES];
+};
+
+struct weft_queue {
+    weft_device *device;
+    weft_queue *next;
+    void *stream;
+    bool owns_stream;
+
+    pthread_mutex_t lock; /* keeps the parts of one launch together */
+    weft_scratch *scratch;
+    uint32_t tags_used;
+    weft_history history;
+
+    pthread_mutex_t mailbox_lock;
+    uint64_t *mailbox;
+};
+
+/* The open device with this ordinal, or NULL. */
+weft_device *weft_device_if_open(int ordinal);
+
+/* Loads the driver, and gives the facts of the device that `policy` names without opening it. */
+weft_status weft_device_preview(weft_policy policy, weft_device_facts *facts, bool *absent);
+
+/*
+ * Driver calls stand between these two. Leaving restores the caller's context and turns `code` into
+ * an error about `doing`, so it must hold no lock.
+ */
+typedef struct {
+    weft_device *device;
+    void *previous_context;
+} weft_visit;
+
+weft_status weft_device_enter(weft_device *device, weft_visit *visit);
+weft_status weft_device_leave(const weft_visit *visit, int code, const char *doing);
+
+/* These need a visit, and return the driver's code. */
+int weft_queue_open(weft_device *device, void *const *stream, weft_queue **queue);
+int weft_queue_close(weft_queue *queue);
+int weft_queue_finish(weft_queue *queue);
+int weft_device_finish(weft_device *device);
+void weft_modules_unload(weft_device *device, const weft_image *only);
+
+bool weft_queue_is_live(const weft_queue *queue);
+
+/* A kernel, loaded on one device. */
+typedef struct {
+    void *function;
+    const weft_image_kernel *traits;
+    size_t shared_bytes;
+    int resident_groups;
+} weft_entry;
+
+weft_status weft_entry_find(weft_device *device, const weft_kernel *kernel, weft_entry *entry);
+
+#endif

@@ -1,0 +1,45 @@
+/* The GPU back end, as the core sees it. */
+#ifndef WEFT_BACKEND_GPU_H
+#define WEFT_BACKEND_GPU_H
+
+#include <weft/detail/descriptor.h>
+#include <weft/memory.h>
+
+typedef struct weft_device weft_device;
+typedef struct weft_queue weft_queue;
+
+/* Whether this process has started a driver. Until then all memory is host memory. */
+bool weft_gpu_is_started(void);
+
+/* Whether weft_par should use a GPU. If one is present but will not do, says why on stderr. */
+bool weft_gpu_is_best(void);
+
+/* The queue that a GPU policy names. Opens its device if need be. */
+weft_status weft_gpu_queue_of(weft_policy policy, weft_queue **queue);
+weft_device *weft_gpu_device_of(const weft_queue *queue);
+int weft_gpu_ordinal_of(const weft_device *device);
+void *weft_gpu_stream_of(const weft_queue *queue);
+void weft_gpu_describe(const weft_device *device, weft_description *description);
+
+/* With `stream` NULL it makes its own. */
+weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, weft_queue **queue);
+weft_status weft_gpu_queue_destroy(weft_queue *queue);
+weft_status weft_gpu_wait(weft_queue *queue);
+weft_status weft_gpu_wait_all(void);
+weft_status weft_gpu_trim_all(void);
+weft_status weft_gpu_close_unused(void);
+
+weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count);
+
+/* Device memory is ready for all queues in their order. Other spaces are ready on return. */
+weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, void **pointer);
+weft_status weft_gpu_zero(weft_device *device, void *pointer, size_t bytes);
+weft_status weft_gpu_free(weft_device *device, weft_space space, void *pointer);
+weft_status weft_gpu_copy(weft_queue *queue, void *to, const void *from, size_t bytes);
+
+/* Never fails: memory that neither Weft nor a driver knows is the host's. */
+weft_place weft_gpu_locate(const void *pointer);
+bool weft_gpu_reaches(const weft_device *device, weft_place place);
+bool weft_gpu_any_reaches_host_memory(void);
+
+#endif

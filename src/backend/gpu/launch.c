@@ -1,0 +1,178 @@
+/* Queues a kernel, and brings its result home. */
+#include "backend/gpu/device.h"
+#include "backend/gpu/shape.h"
+#include "base/arithmetic.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_GROUPS = INT32_MAX,
+    MOST_TAGS = 1 << 30,
+    LOOP_GROUPS_PER_PROCESSOR = 4, /* below this many, a loop's threads take fewer items each */
+    REDUCTION_ROUNDS = 2,          /* of resident groups, so that early finishers find more work */
+    SPINS_BETWEEN_POLLS = 1 << 16,
+};
+
+static int tune(const char *name, int fallback) { const char *v = getenv(name); return v ? atoi(v) : fallback; }
+
+typedef struct {
+    weft_queue *queue;
+    const weft_launch *request;
+    weft_entry entry;
+    weft_gpu_launch parameters;
+    const void *start_value; /* passed by value to a scan; it must be readable even if unused */
+} gpu_job;
+
+static int64_t cell_capacity(const weft_kernel *kernel) {
+    return WEFT_CELL_WORDS / (int64_t)weft_piece_count(kernel->value_size);
+}
+
+static int enqueue(gpu_job *job, int64_t groups) {
+    weft_queue *queue = job->queue;
+    const weft_driver *driver = queue->device->driver;
+    if (++queue->tags_used >= MOST_TAGS) {
+        weft_scratch *scratch = queue->scratch;
+        int code = driver->zero(scratch->cells, sizeof scratch->cells, queue->stream);
+        if (!code) code = driver->zero(&scratch->tickets, sizeof scratch->tickets, queue->stream);
+        if (code) return code;
+        queue->tags_used = 0;
+    }
+    void *parameters[] = {&job->parameters, (void *)job->request->arguments, (void *)job->start_value};
+    return driver->launch(job->entry.function, (unsigned)groups, WEFT_GROUP_SIZE, job->entry.shared_bytes, queue->stream, parameters);
+}
+
+static int enqueue_loop(gpu_job *job) {
+    weft_gpu_launch *p = &job->parameters;
+    int code = 0;
+    for (; p->first_tile < p->tiles && !code; p->first_tile += MOST_GROUPS)
+        code = enqueue(job, weft_min((int64_t)(p->tiles - p->first_tile), MOST_GROUPS));
+    return code;
+}
+
+static int enqueue_reduction(gpu_job *job) {
+    const int64_t tiles = weft_max(1, (int64_t)job->parameters.tiles);
+    static int rounds; if (!rounds) rounds = tune("ROUNDS", REDUCTION_ROUNDS);
+    const int64_t most = weft_min((int64_t)job->entry.resident_groups * rounds, cell_capacity(job->request->kernel));
+    return enqueue(job, weft_min(tiles, most));
+}
+
+/* A scan with more tiles than there are cells runs in parts, each starting from the last one's total. */
+static int enqueue_scan(gpu_job *job) {
+    weft_gpu_launch *p = &job->parameters;
+    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16; /* the upper levels need the rest */
+    void *const result = p->result;
+    uint64_t *const mailbox = p->mailbox;
+    p->result = p->scratch->carry;
+    p->mailbox = NULL;
+    while ((int64_t)(p->tiles - p->first_tile) > most) {
+        const int code = enqueue(job, most);
+        if (code) return code;
+        p->first_tile += (uint64_t)most;
+        p->start = p->scratch->carry;
+        p->start_kind = WEFT_START_IN_MEMORY;
+    }
+    p->result = result;
+    p->mailbox = mailbox;
+    return enqueue(job, weft_max(1, (int64_t)(p->tiles - p->first_tile)));
+}
+
+static int enqueue_all(gpu_job *job) {
+    const weft_pattern pattern = job->request->kernel->pattern;
+    pthread_mutex_lock(&job->queue->lock);
+    const int code = pattern == WEFT_PATTERN_FOR      ? enqueue_loop(job)
+                     : pattern == WEFT_PATTERN_REDUCE ? enqueue_reduction(job)
+                                                      : enqueue_scan(job);
+    if (!code) weft_history_add(&job->queue->history, job->request);
+    pthread_mutex_unlock(&job->queue->lock);
+    return code;
+}
+
+/* Watching the mailbox is quicker than asking the driver, which is polled only to notice a fault. */
+static int read_mailbox(const weft_queue *queue, size_t pieces, uint32_t *value) {
+    for (size_t k = 0, spins = 1; k < pieces; spins++) {
+        const uint64_t word = __atomic_load_n(&queue->mailbox[k], __ATOMIC_ACQUIRE);
+        if (word >> 32 == WEFT_MAILBOX_TAG) {
+            value[k++] = (uint32_t)word;
+        } else if (spins % SPINS_BETWEEN_POLLS == 0) {
+            const int code = queue->device->driver->stream_poll(queue->stream, &(bool){false});
+            if (code) return code;
+        }
+    }
+    return 0;
+}
+
+static int run_to_host(gpu_job *job) {
+    weft_queue *queue = job->queue;
+    const weft_kernel *kernel = job->request->kernel;
+    const size_t pieces = weft_piece_count(kernel->value_size);
+    uint32_t value[WEFT_MAX_VALUE_BYTES / sizeof(uint32_t)];
+    pthread_mutex_lock(&queue->mailbox_lock);
+    memset(queue->mailbox, 0, pieces * sizeof *queue->mailbox);
+    job->parameters.mailbox = queue->mailbox;
+    const uint64_t earlier = queue->history.launched;
+    int code = enqueue_all(job);
+    /* A result can overtake the kernel's other writes, which the caller may be about to read. */
+    if (!code && job->entry.traits->writes) code = weft_queue_finish(queue);
+    if (!code) code = read_mailbox(queue, pieces, value);
+    pthread_mutex_unlock(&queue->mailbox_lock);
+    if (code) return code;
+    weft_history_settle(&queue->history, earlier + 1);
+    memcpy(job->request->result, value, kernel->value_size);
+    return 0;
+}
+
+
+static weft_status place_value(const weft_device *device, const char *role, const void *pointer, weft_space *space) {
+    const weft_place place = weft_gpu_locate(pointer);
+    *space = place.space;
+    if (place.space != WEFT_DEVICE || place.device == device->ordinal) return WEFT_OK;
+    return weft_fail(WEFT_BAD_ARGUMENT, "its %s is on GPU %d, but it runs on GPU %d; put it there or on the host",
+                     role, place.device, device->ordinal);
+}
+
+static weft_status place_values(gpu_job *job, bool *result_on_host) {
+    static const char nothing[WEFT_MAX_VALUE_BYTES];
+    const weft_launch *request = job->request;
+    weft_space result_space = WEFT_DEVICE, start_space = WEFT_HOST;
+    weft_status status = WEFT_OK;
+    if (request->result) status = place_value(job->queue->device, "result", request->result, &result_space);
+    if (!status && request->start) status = place_value(job->queue->device, "start", request->start, &start_space);
+    /* The host reads a start that it can, and earlier kernels may still be writing that. */
+    if (!status && (start_space == WEFT_PINNED || start_space == WEFT_MANAGED)) status = weft_gpu_wait(job->queue);
+
+    *result_on_host = result_space != WEFT_DEVICE;
+    job->parameters.result = *result_on_host ? NULL : request->result;
+    job->start_value = nothing;
+    if (request->start && start_space == WEFT_DEVICE) {
+        job->parameters.start_kind = WEFT_START_IN_MEMORY;
+        job->parameters.start = request->start;
+    } else if (request->start) {
+        job->parameters.start_kind = WEFT_START_IN_PARAMETER;
+        job->start_value = request->start;
+    }
+    return status;
+}
+
+static uint32_t items_per_thread(const gpu_job *job, int64_t count) {
+    uint32_t items = job->entry.traits->items;
+    if (job->request->kernel->pattern != WEFT_PATTERN_FOR) return items;
+    const int64_t threads = (int64_t)job->queue->device->facts.processors * LOOP_GROUPS_PER_PROCESSOR * WEFT_GROUP_SIZE;
+    while (items > 1 && count < items * threads) items /= 2;
+    return items;
+}
+
+weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count) {
+    gpu_job job = {.queue = queue, .request = launch, .parameters.scratch = queue->scratch};
+    bool result_on_host = false;
+    weft_visit visit;
+    weft_status status = weft_entry_find(queue->device, launch->kernel, &job.entry);
+    if (!status) status = place_values(&job, &result_on_host);
+    if (!status) status = weft_device_enter(queue->device, &visit);
+    if (status) return status;
+    weft_shape(&job.parameters, launch->kernel->rank, launch->dim, count, items_per_thread(&job, count));
+    int code = result_on_host ? run_to_host(&job) : enqueue_all(&job);
+    if (!code && weft_setting.sync) code = weft_queue_finish(queue);
+    return weft_device_leave(&visit, code, "launching");
+}

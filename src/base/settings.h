@@ -1,0 +1,24 @@
+/* The environment variables that steer Weft, read at first use and again after weft_finalize. */
+#ifndef WEFT_BASE_SETTINGS_H
+#define WEFT_BASE_SETTINGS_H
+
+#include <weft/detail/descriptor.h>
+
+typedef struct {
+    weft_backend backend; /* WEFT_PAR if unset */
+    int device;           /* -1 if unset */
+    int local_rank;
+    weft_isa isa;
+    bool sync;
+    bool omp_schedule_is_set;
+} weft_settings;
+
+/* Valid once weft_settings_load has succeeded. */
+extern weft_settings weft_setting;
+
+weft_status weft_settings_load(void);
+void weft_settings_forget(void);
+
+const char *weft_backend_name(weft_backend backend);
+
+#endif

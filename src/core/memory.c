@@ -1,0 +1,86 @@
+/* Allocating, freeing and locating memory. */
+#include "base/error.h"
+#include "core/pool.h"
+#include "core/transfer.h"
+
+#include <inttypes.h>
+
+static const char *label_or_default(const char *label) { return label ? label : "unlabelled"; }
+
+static weft_status take_block(weft_policy policy, weft_site *site, weft_allocation *block) {
+    if (block->bytes > PTRDIFF_MAX)
+        return weft_fail(WEFT_BAD_ARGUMENT, "the size has overflowed or is negative; check how it is "
+                                            "computed, or use weft_alloc_array");
+    if ((unsigned)block->space > WEFT_MANAGED)
+        return weft_fail(WEFT_BAD_ARGUMENT, "%d is not a memory space; use WEFT_DEVICE, WEFT_HOST, "
+                                            "WEFT_PINNED or WEFT_MANAGED", block->space);
+    weft_status status = weft_resolve(policy, site);
+    if (status) return status;
+    if (!site->queue) block->space = WEFT_HOST;
+    if (block->space != WEFT_HOST) block->device = weft_gpu_device_of(site->queue);
+    status = weft_pool_take(block);
+    if (status == WEFT_OUT_OF_MEMORY) weft_error_append("; free some, or make the problem smaller");
+    return status;
+}
+
+/* On the host the threads zero it, so that each page lies near the thread that will use it. */
+static weft_status zero_block(weft_site site, const weft_allocation *block) {
+    if (block->space == WEFT_DEVICE) return weft_gpu_zero(block->device, block->base, block->bytes);
+    weft_host_copy(site, block->base, NULL, block->bytes);
+    return WEFT_OK;
+}
+
+static void *allocate(weft_policy policy, weft_space space, const char *label, size_t bytes, bool zeroed) {
+    weft_allocation block = {.bytes = bytes, .space = space, .label = label_or_default(label)};
+    weft_site site;
+    weft_status status = take_block(policy, &site, &block);
+    if (!status) {
+        if (zeroed && bytes > 0) status = zero_block(site, &block);
+        if (!status) status = weft_registry_add(&block);
+        if (!status) return block.base;
+        weft_pool_give(&block);
+    }
+    weft_error_prepend("cannot allocate %zu bytes for \"%s\": ", bytes, block.label);
+    weft_report(status);
+    return NULL;
+}
+
+void *weft_alloc(weft_policy policy, const char *label, size_t bytes) {
+    return allocate(policy, WEFT_DEVICE, label, bytes, true);
+}
+
+void *weft_alloc_array(weft_policy policy, const char *label, int64_t count, size_t size) {
+    size_t bytes;
+    if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes)) return weft_alloc(policy, label, bytes);
+    weft_report(weft_fail(WEFT_BAD_ARGUMENT, "cannot allocate %" PRId64 " elements of %zu bytes for \"%s\": %s; check the count",
+                          count, size, label_or_default(label), count < 0 ? "it is negative" : "the size overflows"));
+    return NULL;
+}
+
+void *weft_alloc_in(weft_policy policy, weft_space space, const char *label, size_t bytes) {
+    return allocate(policy, space, label, bytes, true);
+}
+
+void *weft_alloc_uninitialized(weft_policy policy, weft_space space, const char *label, size_t bytes) {
+    return allocate(policy, space, label, bytes, false);
+}
+
+weft_status weft_free(void *pointer) {
+    if (!pointer) return WEFT_OK;
+    weft_allocation block;
+    weft_status status = weft_registry_remove(pointer, &block);
+    if (!status) status = weft_pool_give(&block);
+    if (status) weft_error_prepend("cannot free: ");
+    return weft_report(status);
+}
+
+weft_status weft_trim(void) { return weft_report(weft_pool_trim()); }
+
+weft_place weft_locate(const void *pointer) { return weft_gpu_locate(pointer); }
+
+bool weft_can_reach(weft_policy policy, const void *pointer) {
+    weft_site site;
+    if (weft_report(weft_resolve(policy, &site)) || !pointer) return false;
+    const weft_place place = weft_locate(pointer);
+    return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place) : place.space != WEFT_DEVICE;
+}

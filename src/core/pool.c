@@ -1,0 +1,124 @@
+/* The driver pools device memory, and malloc small host blocks. This cache holds the rest. */
+#include "core/pool.h"
+#include "backend/gpu/gpu.h"
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    ALIGNMENT = 64,
+    SMALLEST_CACHED_HOST_BLOCK = 128 << 10,
+    HUGE_PAGE = 2 << 20,
+    MOST_BLOCKS = 32,
+    MOST_BYTES = 256 << 20,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static weft_allocation cache[MOST_BLOCKS]; /* oldest first */
+static size_t cached_blocks, cached_bytes;
+
+static void acquire(void) { pthread_mutex_lock(&lock); }
+static void release(void) { pthread_mutex_unlock(&lock); }
+
+/* A child cannot use or free its parent's GPU blocks. */
+static void release_in_child(void) {
+    size_t kept = 0;
+    for (size_t k = 0; k < cached_blocks; k++)
+        if (cache[k].device) cached_bytes -= cache[k].capacity;
+        else cache[kept++] = cache[k];
+    cached_blocks = kept;
+    release();
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(acquire, release, release_in_child);
+}
+
+static bool is_cacheable(weft_space space, size_t bytes) {
+    return space != WEFT_DEVICE && bytes <= MOST_BYTES && (space != WEFT_HOST || bytes >= SMALLEST_CACHED_HOST_BLOCK);
+}
+
+static weft_allocation uncache(size_t k) {
+    const weft_allocation block = cache[k];
+    memmove(&cache[k], &cache[k + 1], (--cached_blocks - k) * sizeof *cache);
+    cached_bytes -= block.capacity;
+    return block;
+}
+
+static bool reuse(weft_allocation *block) {
+    acquire();
+    for (size_t k = cached_blocks; k-- > 0 && !block->base;) {
+        const weft_allocation *old = &cache[k];
+        if (old->space != block->space || old->device != block->device || old->capacity < block->capacity ||
+            old->capacity - block->capacity > block->capacity / 4)
+            continue;
+        block->base = old->base;
+        block->capacity = uncache(k).capacity;
+    }
+    release();
+    return block->base;
+}
+
+static weft_status obtain(weft_allocation *block) {
+    if (block->device) return weft_gpu_alloc(block->device, block->space, block->capacity, (void **)&block->base);
+    if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0)
+        return weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory");
+    if (block->capacity >= 2 * (size_t)HUGE_PAGE) { /* only a hint, so it may fail */
+        const size_t to_page = -(uintptr_t)block->base % (size_t)sysconf(_SC_PAGESIZE);
+        madvise(block->base + to_page, block->capacity - to_page, MADV_HUGEPAGE);
+    }
+    return WEFT_OK;
+}
+
+static weft_status discard(const weft_allocation *block) {
+    if (block->device) return weft_gpu_free(block->device, block->space, block->base);
+    free(block->base);
+    return WEFT_OK;
+}
+
+/* Discards the oldest blocks until the cache is within these limits, and then adds `block`, if any. */
+static weft_status make_room(size_t blocks, size_t bytes, const weft_allocation *block) {
+    weft_status status = WEFT_OK;
+    acquire();
+    while (cached_blocks > blocks || cached_bytes > bytes) {
+        const weft_allocation oldest = uncache(0);
+        release();
+        const weft_status discarded = discard(&oldest);
+        if (discarded) status = discarded;
+        acquire();
+    }
+    if (block) {
+        cache[cached_blocks++] = *block;
+        cached_bytes += block->capacity;
+    }
+    release();
+    return status;
+}
+
+weft_status weft_pool_take(weft_allocation *block) {
+    block->base = NULL;
+    block->capacity = block->bytes ? block->bytes : 1;
+    if (is_cacheable(block->space, block->capacity) && reuse(block)) return WEFT_OK;
+    weft_status status = obtain(block);
+    if (status != WEFT_OUT_OF_MEMORY) return status;
+    status = weft_pool_trim();
+    return status ? status : obtain(block);
+}
+
+weft_status weft_pool_give(const weft_allocation *block) {
+    if (block->space != WEFT_DEVICE && (block->device || weft_gpu_any_reaches_host_memory())) {
+        const weft_status status = weft_gpu_wait_all();
+        if (status) return status;
+    }
+    if (!is_cacheable(block->space, block->capacity)) return discard(block);
+    return make_room(MOST_BLOCKS - 1, MOST_BYTES - block->capacity, block);
+}
+
+weft_status weft_pool_trim(void) {
+    const weft_status status = make_room(0, 0, NULL);
+    return status ? status : weft_gpu_trim_all();
+}

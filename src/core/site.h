@@ -1,0 +1,14 @@
+/* What a policy comes to in this process. */
+#ifndef WEFT_CORE_SITE_H
+#define WEFT_CORE_SITE_H
+
+#include "backend/gpu/gpu.h"
+
+typedef struct {
+    weft_backend backend; /* never WEFT_PAR */
+    weft_queue *queue;    /* NULL on the CPU */
+} weft_site;
+
+weft_status weft_resolve(weft_policy policy, weft_site *site);
+
+#endif

@@ -1,0 +1,19 @@
+/* What copies and fills share: checking their memory, and choosing who does the work. */
+#ifndef WEFT_CORE_TRANSFER_H
+#define WEFT_CORE_TRANSFER_H
+
+#include "core/site.h"
+
+typedef struct {
+    weft_policy policy; /* one whose kernels reach the memory, and is ordered after the caller's */
+    weft_site site;
+    bool must_wait; /* because the caller's own fence would not cover the work */
+} weft_mover;
+
+/* `from` may be the same as `to`. */
+weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes, weft_mover *mover);
+
+/* Copies between host addresses that do not overlap, or zeroes if `from` is NULL. */
+void weft_host_copy(weft_site site, void *to, const void *from, size_t bytes);
+
+#endif

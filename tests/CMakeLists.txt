@@ -1,0 +1,64 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC weft PkgConfig::cmocka OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+
+set(every_backend seq serial openmp cuda)
+add_compile_options(-Wno-psabi) # gcc remarks on any argument that is aligned to 64 bytes
+
+# Runs a command under each back end. "openmp-avx2" also names the widest vectors to use.
+function(add_runs name backends)
+  foreach(run IN LISTS backends)
+    string(REPLACE "-" ";WEFT_CPU_ISA=" settings WEFT_BACKEND=${run})
+    # Some tests have more threads than cores, and some ask for more memory than there is.
+    list(APPEND settings OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0)
+    add_test(NAME ${name}.${run} COMMAND ${ARGN})
+    set_tests_properties(${name}.${run} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+  endforeach()
+endfunction()
+
+function(add_suite name backends)
+  weft_add_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_runs(${name} "${backends}" ${name})
+endfunction()
+
+foreach(name builtin_reducers kernels ranges repeatability scans values)
+  add_suite(${name} "${every_backend};openmp-avx2;openmp-plain" ${name}.c)
+endforeach()
+foreach(name constructs linking memory queues)
+  add_suite(${name} "${every_backend}" ${name}.c)
+endforeach()
+target_link_libraries(constructs PRIVATE atomic)
+add_suite(threads openmp threads.c)
+add_suite(settings openmp settings.c)
+add_suite(faults cuda faults.c)
+
+add_suite(tiles seq tiles.c ../src/backend/gpu/shape.c)
+target_include_directories(tiles PRIVATE ../src ../device)
+
+add_suite(no_image cuda no_image.c)
+weft_use_weftcc(no_image --weft-targets=compute_999)
+
+add_suite(kernels_O0 "openmp;cuda" kernels.c)
+target_compile_options(kernels_O0 PRIVATE -O0)
+add_suite(kernels_O3 "openmp;cuda" kernels.c)
+target_compile_options(kernels_O3 PRIVATE -O3)
+
+function(add_part name type worth)
+  add_library(${name} ${type} linking/part.c ${ARGN})
+  target_compile_definitions(${name} PRIVATE ENTRY=from_${name} WORTH=${worth})
+  target_link_libraries(${name} PRIVATE weft)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  weft_use_weftcc(${name} --weft-targets=${WEFT_TARGETS})
+endfunction()
+add_part(static_library STATIC 1 linking/physics.c)
+add_part(shared_library SHARED 2)
+add_part(plugin MODULE 3)
+target_link_libraries(linking PRIVATE static_library shared_library)
+target_compile_definitions(linking PRIVATE PLUGIN="$<TARGET_FILE_NAME:plugin>")
+# A sanitizer calls dlopen itself, and so would miss a RUNPATH.
+target_link_options(linking PRIVATE LINKER:--disable-new-dtags)
+add_dependencies(linking plugin)

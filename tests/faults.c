@@ -1,0 +1,95 @@
+/* What only a GPU can get wrong. A fault spoils its process, so each case has its own. */
+#include "support.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+WEFT_FOR(innocent, (i), (int *, out), (const int *, optional)) { out[i] = optional ? optional[i] : 1; }
+WEFT_FOR(culprit, (i), (int *, good), (int *, bad), (int64_t, offset)) { bad[i + offset] = good[i]; }
+WEFT_REDUCE(checked, (i), (weft_sum_i32, sum), (int, limit)) {
+    if (i >= limit) abort();
+    *sum += 1;
+}
+
+static void print_error_only(weft_status status, const char *message) { printf("status %d: %.40s\n", status, message); }
+
+static int play(const char *scenario) {
+    int *good = weft_alloc(weft_par, "good", 4096), sum = 0;
+    /* Unreadable, so that it also faults where the GPU can reach the host's memory. */
+    int *host = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!strcmp(scenario, "fork")) {
+        if (fork() == 0) weft_fence(weft_par);
+        else if (wait(&sum) > 0) printf("child %d, parent %d\n", WEXITSTATUS(sum), weft_fence(weft_par));
+    } else if (!strcmp(scenario, "abort")) {
+        weft_reduce(weft_par, weft_range(100000), checked, &sum, 99999);
+    } else if (!strcmp(scenario, "stays")) {
+        weft_on_error(print_error_only);
+        weft_for(weft_par, weft_range(8), culprit, good, NULL, 0);
+        weft_fence(weft_par);
+        weft_for(weft_par, weft_range(8), innocent, good, NULL);
+        weft_alloc(weft_par, "more", 8);
+    } else {
+        const bool wild = !strcmp(scenario, "wild");
+        for (int k = 0; k < 5; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
+        weft_for(weft_with_label(weft_par, "step 7"), weft_range(8), culprit, good, wild ? good : host, wild ? 1LL << 40 : 0);
+        for (int k = 0; k < 5; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
+        if (strcmp(scenario, "exit") != 0) weft_fence(weft_par);
+    }
+    return 0;
+}
+
+static const char *failure(const char *environment, const char *scenario) {
+    const outcome *run = run_self(environment, scenario);
+    print_message("%s", run->text);
+    assert_int_equal(run->status, 1);
+    return run->text;
+}
+
+TEST(a_fault_names_the_kernel_and_the_pointer) {
+    const char *text = failure("", "host");
+    assert_contains(text, "CUDA_ERROR_ILLEGAL_ADDRESS (700)");
+    assert_contains(text, "kernel \"culprit\"");
+    assert_contains(text, "launched as \"step 7\"");
+    assert_contains(text, "argument \"bad\"");
+    assert_null(strstr(text, "argument \"good\""));
+}
+
+TEST(a_fault_with_good_pointers_names_the_kernel) {
+    assert_contains(failure("", "wild"), "kernel \"culprit\"");
+    assert_null(strstr(failure("WEFT_SYNC=1", "wild"), "innocent"));
+}
+
+TEST(a_fault_ends_the_wait_for_a_result) { assert_contains(failure("", "abort"), "kernel \"checked\""); }
+
+TEST(a_fault_that_nobody_waits_for_still_fails_the_program) { assert_contains(failure("", "exit"), "kernel \"culprit\""); }
+
+TEST(a_fault_stays) {
+    int reports = 0;
+    for (const char *text = run_self("", "stays")->text; (text = strstr(text, "status 6: ")); text++) reports++;
+    assert_int_equal(reports, 3);
+}
+
+TEST(a_forked_child_is_refused_the_gpu) {
+    const char *text = run_self("", "fork")->text;
+    assert_contains(text, "a forked child cannot use the GPU");
+    assert_contains(text, "child 1, parent 0");
+}
+
+TEST(the_default_device_follows_the_rank_or_the_setting) {
+    assert_contains(run_self("OMPI_COMM_WORLD_LOCAL_RANK=1000", "fork")->text, "parent 0");
+    assert_contains(failure("WEFT_BACKEND=auto WEFT_DEVICE=1000", "fork"), "WEFT_DEVICE=1000 names no GPU");
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1) return play(argv[1]);
+    const struct CMUnitTest tests[] = {
+        CASE(a_fault_names_the_kernel_and_the_pointer), CASE(a_fault_with_good_pointers_names_the_kernel),
+        CASE(a_fault_ends_the_wait_for_a_result), CASE(a_fault_that_nobody_waits_for_still_fails_the_program),
+        CASE(a_fault_stays), CASE(a_forked_child_is_refused_the_gpu), CASE(the_default_device_follows_the_rank_or_the_setting),
+    };
+    require_backend();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

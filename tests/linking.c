@@ -1,0 +1,44 @@
+/* Kernels across files, static and shared libraries, and a plug-in. */
+#include "linking/parts.h"
+#include "support.h"
+
+#include <dlfcn.h>
+
+WEFT_REDUCE(twin, (i), (weft_sum_f64, sum)) { *sum += weigh(i) + weights[3 - i]; }
+
+static double before_main;
+
+__attribute__((constructor)) static void launch_early(void) {
+    if (!weft_why_unavailable(weft_par)) weft_reduce(weft_par, weft_range(8), in_header, &before_main);
+}
+
+TEST(a_constructor_may_launch) { assert_true(before_main == 1); }
+
+TEST(kernels_call_into_other_files) {
+    double sum = 0;
+    weft_reduce(weft_par, weft_range(4), twin, &sum);
+    assert_true(sum == 2222);
+}
+
+TEST(each_file_has_its_own_kernels) {
+    assert_true(from_static_library() == 10.5);
+    assert_true(from_shared_library() == 20.5);
+}
+
+TEST(a_plugin_may_come_and_go) {
+    for (int round = 0; round < 3; round++) {
+        void *plugin = dlopen(PLUGIN, RTLD_NOW);
+        assert_non_null(plugin);
+        double (*run)(void) = dlsym(plugin, "from_plugin");
+        assert_true(run() == 30.5);
+        assert_int_equal(dlclose(plugin), 0);
+        assert_true(from_shared_library() == 20.5);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {CASE(a_constructor_may_launch), CASE(kernels_call_into_other_files),
+                                       CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go)};
+    require_backend();
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

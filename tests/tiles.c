@@ -1,0 +1,58 @@
+/* The GPU's tiling, replayed on the host so that it is tested without a GPU. */
+#include "support.h"
+
+#include <backend/gpu/shape.h>
+#include <tile.h>
+
+TEST(division_by_multiplication_is_exact) {
+    for (int trial = 0; trial < 200000; trial++) {
+        const uint64_t divisor = (uint64_t)random_size((1LL << 62) - 1);
+        const uint64_t any = trial % 2 ? INT64_MAX - random_bits() % 3 : random_bits() >> random_in(1, 63);
+        const uint64_t dividend = trial % 3 || any < divisor ? any : any / divisor * divisor - trial % 2;
+        const weft_divisor by = weft_divisor_of(divisor);
+        uint64_t quotient = dividend;
+        const uint64_t remainder = weft_split(&quotient, &by);
+        assert_true(quotient == dividend / divisor && remainder == dividend % divisor);
+    }
+}
+
+static void mark_items(const weft_gpu_launch *launch, int rank, const weft_interval *dim, weft_walk walk, uint8_t *visits) {
+    for (uint32_t k = 0; k < launch->items && walk.offset < launch->axis[0].extent.divisor; k++, walk.offset += walk.step) {
+        int64_t at = (int64_t)walk.offset;
+        for (int d = 1; d < rank; d++) {
+            assert_true(walk.index[d] >= dim[d].begin && walk.index[d] < dim[d].end);
+            at = at * (dim[d].end - dim[d].begin) + walk.index[d] - dim[d].begin;
+        }
+        visits[at]++;
+    }
+}
+
+TEST(tiles_cover_each_index_once_with_few_idle_threads) {
+    for (int trial = 0; trial < 600; trial++) {
+        const int rank = 1 + trial % 6, start = (int)random_in(0, 5);
+        weft_interval dim[WEFT_MAX_RANK];
+        int64_t count = 1;
+        for (int d = 0; d < rank; d++) {
+            const int64_t begin = random_in(-99, 99), extent = random_size(100000 / count);
+            dim[(start + d) % rank] = (weft_interval){begin, begin + extent};
+            count *= extent;
+        }
+        weft_gpu_launch launch = {0};
+        weft_shape(&launch, rank, dim, count, 1U << random_in(0, 4));
+        uint8_t *visits = host_array(count, 1);
+        for (uint64_t thread = 0; thread < launch.tiles * WEFT_GROUP_SIZE; thread++) {
+            weft_walk walk;
+            if (weft_walk_begin(&walk, &launch, rank, thread / WEFT_GROUP_SIZE, thread % WEFT_GROUP_SIZE))
+                mark_items(&launch, rank, dim, walk, visits);
+        }
+        for (int64_t at = 0; at < count; at++)
+            if (visits[at] != 1) fail_msg("trial %d: position %ld has %d visits", trial, at, visits[at]);
+        if (launch.tiles > 20) assert_true((double)count > 0.6 * (double)(launch.tiles * WEFT_GROUP_SIZE * launch.items));
+        free_arrays();
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {CASE(division_by_multiplication_is_exact), CASE(tiles_cover_each_index_once_with_few_idle_threads)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
