@@ -58,6 +58,10 @@ static inline void weft_cell_await(const weft_body *body, const uint64_t *cell, 
     while (!weft_cell_try(body, cell, tag, value)) {}
 }
 
+static inline void weft_announce(const weft_gpu_launch *launch) {
+    if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started) weft_gpu_store_to_host(launch->started, launch->number);
+}
+
 /* Hands a launch's result to whoever asked for it. */
 static inline void weft_deliver(const weft_body *body, const weft_gpu_launch *launch,
                                 const weft_piece *value) {

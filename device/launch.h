@@ -9,28 +9,32 @@ enum {
     WEFT_GROUP_SIZE = 256,
     WEFT_MOST_WAVES = WEFT_GROUP_SIZE / 32, /* no vendor's waves are narrower */
     WEFT_MOST_ITEMS = 16,                   /* that a thread of a loop or reduction runs at once */
-    WEFT_LOOK_BACK_LEVELS = 3,
     WEFT_CELL_WORDS = 1 << 18,
 };
 
 /* Division by multiplication, exact for every dividend below 2^63. */
 typedef struct {
     uint64_t divisor, multiplier;
-    uint64_t shift;
+    uint32_t small_multiplier, shift;
 } weft_divisor;
 
 static inline weft_divisor weft_divisor_of(uint64_t divisor) {
-    const uint64_t shift = divisor > 1 ? 64 - (uint64_t)__builtin_clzll(divisor - 1) : 0;
-    const __uint128_t scaled = (__uint128_t)1 << (63 + shift);
-    return (weft_divisor){divisor, (uint64_t)((scaled + divisor - 1) / divisor), shift};
+    const uint32_t shift = divisor > 1 ? 64 - (uint32_t)__builtin_clzll(divisor - 1) : 0;
+    const uint64_t multiplier = (uint64_t)((((__uint128_t)1 << (63 + shift)) + divisor - 1) / divisor);
+    return (weft_divisor){divisor, multiplier, (uint32_t)(((multiplier - 1) >> 32) + 1), shift};
 }
 
-/* Returns the remainder and leaves the quotient in *n. */
-static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by) {
-    const uint64_t quotient = (uint64_t)((__uint128_t)(2 * *n) * by->multiplier >> 64) >> by->shift;
-    const uint64_t remainder = *n - quotient * by->divisor;
-    *n = quotient;
-    return remainder;
+/* Returns the remainder and leaves the quotient in *n. `small` promises that both are below 2^31. */
+static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by, bool small) {
+    const uint64_t whole = *n;
+    if (small) {
+        const uint32_t low = (uint32_t)whole;
+        const uint32_t quotient = (uint32_t)((uint64_t)(2 * low) * by->small_multiplier >> 32) >> by->shift;
+        *n = quotient;
+        return low - quotient * (uint32_t)by->divisor;
+    }
+    *n = (uint64_t)((__uint128_t)(2 * whole) * by->multiplier >> 64) >> by->shift;
+    return whole - *n * by->divisor;
 }
 
 /*
@@ -41,6 +45,7 @@ typedef struct {
     uint32_t width, height;
     uint32_t width_reciprocal; /* 2^16 / width, rounded up */
     uint32_t skew;             /* idle columns before the first, so that rows start aligned */
+    uint32_t is_small;         /* whether all of the decoding fits in 31 bits */
     weft_divisor tiles_per_row;
     uint64_t slots;       /* threads along the first dimension */
     uint64_t pitch, step; /* there, from one thread to the next and from one item to the next */
@@ -68,6 +73,8 @@ typedef struct {
     void *result;      /* in device memory, or NULL */
     uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
     weft_scratch *scratch;
+    uint64_t *started; /* pinned memory that gets `number`, so that a fault can be traced; or NULL */
+    uint64_t number;
     weft_tiling tiling;
     weft_axis axis[WEFT_MAX_RANK]; /* last, so that a kernel takes only its rank's worth */
 } weft_gpu_launch;
@@ -78,7 +85,7 @@ enum { WEFT_MAILBOX_TAG = 1 };
 static inline size_t weft_piece_count(size_t value_size) { return (value_size + 3) / 4; }
 
 /* A group's shared memory: its ticket, a few values for its waves, then a scan's staged items. */
-enum { WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN, WEFT_SHARED_SLOTS = 1 + WEFT_MOST_WAVES + WEFT_LOOK_BACK_LEVELS };
+enum { WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN, WEFT_SHARED_SLOTS = 1 + 2 * WEFT_MOST_WAVES };
 
 static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t items) {
     if (pattern == WEFT_PATTERN_FOR) return 0;

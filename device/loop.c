@@ -3,10 +3,10 @@
 #include "tile.h"
 
 /* Runs the thread's next `count` items as straight-line code, if it has that many left. */
-static void run_batch(const weft_body *body, uint32_t count, const weft_gpu_launch *launch,
+static bool run_batch(const weft_body *body, uint32_t count, const weft_gpu_launch *launch,
                       const void *arguments, weft_walk *walk, uint32_t *left, void *partial) {
     const weft_axis *first = &launch->axis[0];
-    if (count == 0 || *left < count || walk->offset + (count - 1) * walk->step >= first->extent.divisor) return;
+    if (count == 0 || *left < count || walk->offset + (count - 1) * walk->step >= first->extent.divisor) return false;
     const int64_t begin = first->begin + (int64_t)walk->offset;
 #pragma clang loop unroll(full)
     for (uint32_t k = 0; k < count; k++) {
@@ -16,6 +16,7 @@ static void run_batch(const weft_body *body, uint32_t count, const weft_gpu_laun
     }
     walk->offset += count * walk->step;
     *left -= count;
+    return true;
 }
 
 /* A short walk runs as halving batches, so it too waits for memory only a few times. */
@@ -25,7 +26,8 @@ static void run_tile(const weft_body *body, uint32_t items, const weft_gpu_launc
     weft_walk walk;
     if (!weft_walk_begin(&walk, launch, body->rank, tile, weft_gpu_thread())) return;
     uint32_t left = launch->items;
-    run_batch(body, items, launch, arguments, &walk, &left, partial);
+#pragma clang loop unroll(disable)
+    while (run_batch(body, items, launch, arguments, &walk, &left, partial) && body->rank > 1) {}
     if (left == 0) return;
     run_batch(body, items / 2, launch, arguments, &walk, &left, partial);
     run_batch(body, items / 4, launch, arguments, &walk, &left, partial);
@@ -35,6 +37,7 @@ static void run_tile(const weft_body *body, uint32_t items, const weft_gpu_launc
 
 void weft_gpu_for(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                   const void *arguments, const void *start WEFT_UNUSED) {
+    weft_announce(launch);
     run_tile(body, items, launch, arguments, launch->first_tile + weft_gpu_group(), NULL);
 }
 
@@ -44,7 +47,7 @@ static void reduce_own_tiles(const weft_body *body, uint32_t items, const weft_g
     body->identity(value);
 #pragma clang loop unroll(disable)
     for (uint64_t tile = weft_gpu_group(); tile < launch->tiles; tile += weft_gpu_groups()) {
-        if (body->rank == 1 || items == 1) {
+        if (body->rank == 1) {
             run_tile(body, items, launch, arguments, tile, value);
             continue;
         }
@@ -62,12 +65,13 @@ static void gather_groups(const weft_body *body, weft_scratch *scratch, uint32_t
     body->identity(value);
 #pragma clang loop unroll(disable)
     for (uint32_t first = weft_gpu_thread(); first < groups; first += batch * WEFT_GROUP_SIZE) {
-        for (bool fresh = false; !fresh;) {
+        bool fresh;
+        do {
             fresh = true;
 #pragma clang loop unroll(full)
             for (uint32_t k = 0, group = first; k < batch; k++, group += WEFT_GROUP_SIZE)
                 fresh &= weft_cell_try(body, weft_cell(body, scratch, group < groups ? group : first), tag, posted[k]);
-        }
+        } while (!fresh);
 #pragma clang loop unroll(full)
         for (uint32_t k = 0; k < batch; k++)
             if (first + k * WEFT_GROUP_SIZE < groups) body->join(value, posted[k]);
@@ -79,6 +83,7 @@ static void gather_groups(const weft_body *body, weft_scratch *scratch, uint32_t
 void weft_gpu_reduce(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                      const void *arguments, const void *start WEFT_UNUSED) {
     const bool leader = weft_gpu_thread() == 0;
+    weft_announce(launch);
     uint64_t ticket = leader ? weft_ticket_draw(launch->scratch) : 0;
     WEFT_VALUE(value);
     reduce_own_tiles(body, items, launch, arguments, value);

@@ -1,17 +1,15 @@
 /*
  * A one-pass scan whose joins have a fixed order.
  *
- * A group takes the tile that its ticket names, totals it, and posts the total. What lies before
- * the tile is then three joins, which three waves fetch at once. With W lanes to a wave:
- *   level 0  the earlier tiles of its run of W tiles, each posted by that tile;
- *   level 1  the earlier runs of its batch of W runs, each posted by the run's last tile;
- *   level 2  everything before its batch, posted by the last tile of the batch before.
- * Only level 2 forms a chain, with one link per W * W tiles.
+ * A group takes the tile that its ticket names, totals it, and posts the total. Tiles form batches,
+ * as many to a batch as a group has threads. Everything before a tile is then the join of what its
+ * threads fetch at once: the total of all earlier batches, posted by the last tile of the batch
+ * before, and the totals of the earlier tiles of its own batch.
  */
 #include "cells.h"
 
-/* The slots of shared memory. The first WAVE_TOTALS + w of them join to the prefix of wave w. */
-enum { START, WAVE_TOTALS, LEVELS = WAVE_TOTALS + WEFT_MOST_WAVES, STAGE = WEFT_SHARED_SLOTS };
+/* The slots of shared memory. START and the next w of them join to the prefix of wave w. */
+enum { START, WAVE_TOTALS, FETCHED = WAVE_TOTALS + WEFT_MOST_WAVES, STAGE = WEFT_SHARED_SLOTS, BATCH = WEFT_GROUP_SIZE };
 
 typedef struct {
     const weft_body *body;
@@ -105,42 +103,38 @@ static void finish_own_items(const scan_tile *tile, weft_piece *prefix) {
     }
 }
 
-/* Each level's cells follow those of the level below. */
-static uint64_t *cell_at(const scan_tile *tile, uint32_t level, uint32_t number) {
-    const uint32_t tiles = weft_gpu_groups(), runs = tiles / weft_gpu_wave_size();
-    return weft_cell(tile->body, tile->launch->scratch, (level > 0 ? tiles : 0) + (level > 1 ? runs : 0) + number);
-}
+static uint64_t *tile_cell(const scan_tile *tile, uint32_t number) { return weft_cell(tile->body, tile->launch->scratch, number); }
 
-/* Run by the wave whose number is `level`. Leaves that level's join in shared memory. */
-static void look_back(const scan_tile *tile, uint32_t level, const weft_piece *total) {
+static uint64_t *batch_cell(const scan_tile *tile, uint32_t batch) { return tile_cell(tile, weft_gpu_groups() + batch); }
+
+/* Sets `before` to the join of all earlier tiles. */
+static void look_back(const scan_tile *tile, weft_piece *before) {
     const weft_body *body = tile->body;
-    const uint32_t width = weft_gpu_wave_size(), run = tile->number / width;
-    const uint32_t own = level == 0 ? tile->number : level == 1 ? run : run / width;
-    const uint32_t earlier = level < 2 ? own % width : own > 0;
-    if (weft_gpu_thread() == 0) weft_cell_post(body, cell_at(tile, 0, own), tile->tag, total);
-
-    WEFT_VALUE(value);
-    if (weft_lane() < earlier) weft_cell_await(body, cell_at(tile, level, own - earlier + weft_lane()), tile->tag, value);
-    else body->identity(value);
-    weft_wave_reduce(body, value);
-    if (weft_lane() != 0) return;
-    weft_value_copy(body, weft_shared_slot(body, LEVELS + level), value);
-    if (level == 0 && earlier == width - 1) {
-        body->join(value, total);
-        weft_cell_post(body, cell_at(tile, 1, run), tile->tag, value);
+    const uint32_t thread = weft_gpu_thread(), batch = tile->number / BATCH, earlier = tile->number % BATCH;
+    const uint32_t last_wave = earlier / weft_gpu_wave_size();
+    if (weft_wave() <= last_wave) {
+        const uint64_t *cell = thread == 0 ? batch_cell(tile, batch - 1) : tile_cell(tile, batch * BATCH + thread - 1);
+        if (thread == 0 ? batch > 0 : thread <= earlier) weft_cell_await(body, cell, tile->tag, before);
+        else body->identity(before);
+        weft_wave_reduce(body, before);
+        if (weft_lane() == 0) weft_value_copy(body, weft_shared_slot(body, FETCHED + weft_wave()), before);
     }
+    weft_gpu_barrier();
+    weft_value_copy(body, before, weft_shared_slot(body, FETCHED));
+    for (uint32_t wave = 1; wave < weft_waves(); wave++)
+        if (wave <= last_wave) body->join(before, weft_shared_slot(body, FETCHED + wave));
 }
 
 /* Passes on the join of everything up to this tile's end, if it ends a batch or the scan. */
 static void pass_on(const scan_tile *tile, const weft_piece *before, const weft_piece *total) {
     const weft_body *body = tile->body;
-    const uint32_t batch = weft_gpu_wave_size() * weft_gpu_wave_size(), next = tile->number + 1;
-    if (next != weft_gpu_groups() && next % batch != 0) return;
+    const bool is_last = tile->number + 1 == weft_gpu_groups();
+    if (!is_last && (tile->number + 1) % BATCH != 0) return;
     WEFT_VALUE(through);
     weft_value_copy(body, through, before);
     body->join(through, total);
-    if (next == weft_gpu_groups()) weft_deliver(body, tile->launch, through);
-    else weft_cell_post(body, cell_at(tile, 2, tile->number / batch), tile->tag, through);
+    if (is_last) weft_deliver(body, tile->launch, through);
+    else weft_cell_post(body, batch_cell(tile, tile->number / BATCH), tile->tag, through);
 }
 
 /* Only tile 0 reads the start, and the last tile waits for it, so the total may overwrite it. */
@@ -160,6 +154,7 @@ static uint64_t begin_tile(const weft_body *body, const weft_gpu_launch *launch,
 
 void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                    const void *arguments, const void *start) {
+    weft_announce(launch);
     const uint64_t ticket = begin_tile(body, launch, start);
     const uint32_t number = weft_ticket_number(ticket), wave = weft_wave();
     const uint64_t share = (uint64_t)weft_gpu_wave_size() * items, extent = launch->axis[0].extent.divisor;
@@ -183,13 +178,10 @@ void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch 
         if (w == 0 || w == wave) weft_value_copy(body, lower_waves, total);
         body->join(total, weft_shared_slot(body, WAVE_TOTALS + w));
     }
-    if (wave < WEFT_LOOK_BACK_LEVELS) look_back(&tile, wave, total);
-    weft_gpu_barrier();
+    if (weft_gpu_thread() == 0) weft_cell_post(body, tile_cell(&tile, number), tile.tag, total);
 
     WEFT_VALUE(prefix);
-    weft_value_copy(body, prefix, weft_shared_slot(body, LEVELS + 2));
-    body->join(prefix, weft_shared_slot(body, LEVELS + 1));
-    body->join(prefix, weft_shared_slot(body, LEVELS));
+    look_back(&tile, prefix);
     if (weft_gpu_thread() == 0) pass_on(&tile, prefix, total);
     body->join(prefix, lower_waves);
     if (weft_lane() > 0) body->join(prefix, lower_lanes);

@@ -35,15 +35,15 @@ static int play(const char *scenario) {
         const bool wild = !strcmp(scenario, "wild");
         for (int k = 0; k < 5; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
         weft_for(weft_with_label(weft_par, "step 7"), weft_range(8), culprit, good, wild ? good : host, wild ? 1LL << 40 : 0);
-        for (int k = 0; k < 5; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
-        if (strcmp(scenario, "exit") != 0) weft_fence(weft_par);
+        if (!strcmp(scenario, "exit")) return 0;
+        for (int k = 0; k < 5000; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
+        weft_fence(weft_par);
     }
     return 0;
 }
 
 static const char *failure(const char *environment, const char *scenario) {
     const outcome *run = run_self(environment, scenario);
-    print_message("%s", run->text);
     assert_int_equal(run->status, 1);
     return run->text;
 }
@@ -54,12 +54,12 @@ TEST(a_fault_names_the_kernel_and_the_pointer) {
     assert_contains(text, "kernel \"culprit\"");
     assert_contains(text, "launched as \"step 7\"");
     assert_contains(text, "argument \"bad\"");
-    assert_null(strstr(text, "argument \"good\""));
+    assert_true(!strstr(text, "argument \"good\"") && !strstr(text, "innocent"));
 }
 
 TEST(a_fault_with_good_pointers_names_the_kernel) {
     assert_contains(failure("", "wild"), "kernel \"culprit\"");
-    assert_null(strstr(failure("WEFT_SYNC=1", "wild"), "innocent"));
+    assert_contains(failure("WEFT_SYNC=1", "wild"), "kernel \"culprit\"");
 }
 
 TEST(a_fault_ends_the_wait_for_a_result) { assert_contains(failure("", "abort"), "kernel \"checked\""); }

@@ -45,7 +45,7 @@ static void check_composition(int64_t n) {
 
 TEST(keeps_the_order_of_joins_in_place) {
     for (int trial = 0; trial < 80; trial++) check_composition(random_size(400000));
-    check_composition(13000001); /* a GPU's look-back uses all three levels */
+    check_composition(13000001); /* several batches of tiles on a GPU */
 }
 
 WEFT_SCAN(offsets, (i), (weft_sum_i32, sum, final), (const uint8_t *, count), (int32_t *, start), (uint8_t *, finals)) {

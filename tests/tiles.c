@@ -11,8 +11,9 @@ TEST(division_by_multiplication_is_exact) {
         const uint64_t dividend = trial % 3 || any < divisor ? any : any / divisor * divisor - trial % 2;
         const weft_divisor by = weft_divisor_of(divisor);
         uint64_t quotient = dividend;
-        const uint64_t remainder = weft_split(&quotient, &by);
-        assert_true(quotient == dividend / divisor && remainder == dividend % divisor);
+        assert_true(weft_split(&quotient, &by, false) == dividend % divisor && quotient == dividend / divisor);
+        const uint64_t small = quotient = dividend >> 32;
+        if (divisor < 1U << 31) assert_true(weft_split(&quotient, &by, true) == small % divisor && quotient == small / divisor);
     }
 }
 
@@ -38,7 +39,8 @@ TEST(tiles_cover_each_index_once_with_few_idle_threads) {
             count *= extent;
         }
         weft_gpu_launch launch = {0};
-        weft_shape(&launch, rank, dim, count, 1U << random_in(0, 4));
+        weft_shape(&launch, rank, dim, count, (weft_shape_hints){1U << random_in(0, 4), 1, random_size(16)});
+        launch.tiling.is_small &= trial / 6 % 2;
         uint8_t *visits = host_array(count, 1);
         for (uint64_t thread = 0; thread < launch.tiles * WEFT_GROUP_SIZE; thread++) {
             weft_walk walk;

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <launch.h>
 #include <string.h>
+#include <stdlib.h> // TUNE
 
 enum {
     SLOW_OPERATION = 20, /* a division or a math function, in plain instructions */
@@ -12,7 +13,7 @@ enum {
     SCAN_BUDGET = 1200,
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
-    SCAN_GROUPS = 4, /* that shared memory lets a multiprocessor hold */
+    LIGHT_GROUPS = 4, /* per processor: 64 registers a thread, which ptxas spends on loads in flight */
 };
 
 typedef struct {
@@ -88,6 +89,7 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     if (pattern == WEFT_PATTERN_SCAN) profile_function(program, BODY_FUNCTION(program, k, join), &p);
     k->writes = p.writes;
     k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight) : loop_items(pattern == WEFT_PATTERN_REDUCE, value_size, p);
+    { char *getenv(const char *); int atoi(const char*); const char *v = getenv(pattern == 0 ? "FI" : pattern == 1 ? "RI" : "SI"); if (v) k->items = (uint32_t)atoi(v) * (pattern == 2 && value_size < 8 ? 2 : 1) | (pattern == 2); } // TUNE
 }
 
 /* Profilers show this name, and PTX allows only ASCII in it. */
@@ -139,7 +141,8 @@ void build_entry(const gpu_program *program, kernel *k, size_t number) {
     pass_by_value(entry, 1, size, BODY_NUMBER(program, k, arguments_align));
     if (has_start) pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size), BODY_NUMBER(program, k, value_align));
     declare_parameters_constant(program, entry);
-    if (has_start && k->items > 1) require_groups(program, entry, SCAN_GROUPS);
+    if (k->items > 1 && !getenv("RG")) require_groups(program, entry, LIGHT_GROUPS);
+    { char *getenv(const char *); int atoi(const char*); const char *v = getenv("RG"); if (v && !has_start) require_groups(program, entry, (unsigned)atoi(v)); } // TUNE
 
     LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol), LLVMConstInt(LLVMInt32Type(), k->items, false),
                                 LLVMGetParam(entry, 0), LLVMGetParam(entry, 1), has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { MOST_SUSPECTS = 8 };
-
 void weft_history_add(weft_history *history, const weft_launch *launch) {
     const uint64_t number = atomic_load_explicit(&history->launched, memory_order_relaxed);
     weft_past_launch *past = &history->ring[number % WEFT_HISTORY_LENGTH];
@@ -37,59 +35,34 @@ static void name_unreachable(const weft_device *device, const char *name, const 
                           "weft_alloc with the launch's policy", name, pointer);
 }
 
-static void name_suspect(const weft_device *device, const weft_past_launch *past) {
+static void name_suspect(const weft_device *device, const weft_past_launch *past, const char *lead) {
     const weft_kernel *kernel = past->kernel;
-    weft_error_append("\n  kernel \"%s\" (%s:%d)", kernel->name, kernel->file, kernel->line);
+    weft_error_append("\n  %s kernel \"%s\" (%s:%d)", lead, kernel->name, kernel->file, kernel->line);
     if (past->label[0]) weft_error_append(", launched as \"%s\"", past->label);
     const void *const *pointer = past->pointers;
     for (const weft_argument *argument = kernel->arguments; argument->name; argument++)
         if (argument->is_pointer) name_unreachable(device, argument->name, *pointer++);
 }
 
-static int count_unreachable(const weft_device *device, const weft_past_launch *past) {
-    const void *const *pointer = past->pointers;
-    int count = 0;
-    for (const weft_argument *argument = past->kernel->arguments; argument->name; argument++)
-        if (argument->is_pointer) count += !weft_gpu_reaches(device, weft_gpu_locate(*pointer++));
-    return count;
-}
-
-typedef struct {
-    weft_past_launch launch[MOST_SUSPECTS];
-    int count;
-    bool overflowed;
-} suspects;
-
-static void suspect(suspects *all, const weft_past_launch *past) {
-    for (int k = 0; k < all->count; k++)
-        if (all->launch[k].kernel == past->kernel) return;
-    if (all->count < MOST_SUSPECTS) all->launch[all->count++] = *past;
-    else all->overflowed = true;
-}
-
-static void gather_suspects(weft_device *device, bool only_with_bad_pointers, suspects *all) {
-    for (weft_queue *queue = device->primary; queue; queue = next_queue(device, queue)) {
-        pthread_mutex_lock(&queue->lock);
-        const uint64_t launched = queue->history.launched;
-        uint64_t number = queue->history.finished;
-        if (launched - number > WEFT_HISTORY_LENGTH) number = launched - WEFT_HISTORY_LENGTH;
-        for (; number < launched; number++) {
-            const weft_past_launch *past = &queue->history.ring[number % WEFT_HISTORY_LENGTH];
-            if (past->kernel && (!only_with_bad_pointers || count_unreachable(device, past))) suspect(all, past);
-        }
-        pthread_mutex_unlock(&queue->lock);
-    }
+/* The launch that was running or had run last, or NULL. */
+static const weft_past_launch *latest_started(const weft_history *history) {
+    const uint64_t started = __atomic_load_n(history->started, __ATOMIC_RELAXED), finished = history->finished;
+    const uint64_t number = started > finished ? started : finished, launched = history->launched;
+    const weft_past_launch *past = &history->ring[number % WEFT_HISTORY_LENGTH];
+    return number < launched && launched - number <= WEFT_HISTORY_LENGTH && past->kernel ? past : NULL;
 }
 
 void weft_history_blame(weft_device *device) {
-    suspects all = {.count = 0};
-    gather_suspects(device, true, &all);
-    gather_suspects(device, false, &all);
-    if (all.count == 0) weft_error_append(". No kernel of Weft's was running; look at the other code that uses this GPU");
-    else if (all.count == 1) weft_error_append(". Run under compute-sanitizer to find the line. It was:");
-    else weft_error_append(". Set WEFT_SYNC=1 to find which. It was one of these, the likeliest first:");
-    for (int k = 0; k < all.count; k++) name_suspect(device, &all.launch[k]);
-    if (all.overflowed) weft_error_append("\n  and others");
+    int suspects = 0;
+    for (weft_queue *queue = device->primary; queue; queue = next_queue(device, queue)) {
+        pthread_mutex_lock(&queue->lock);
+        const weft_past_launch *past = latest_started(&queue->history);
+        if (past) name_suspect(device, past, suspects++ ? "or, on another queue, in" : "in");
+        pthread_mutex_unlock(&queue->lock);
+    }
+    if (suspects == 0) weft_error_append("\n  outside Weft's kernels; look at the other code that uses this GPU");
+    else if (suspects == 1) weft_error_append("\n  Check its pointers and indices, or run it under compute-sanitizer.");
+    else weft_error_append("\n  Set WEFT_SYNC=1 to find which.");
 }
 
 void weft_history_forget(weft_device *device, const weft_image *image) {

@@ -1,4 +1,8 @@
-/* A queue's latest launches, kept so that a fault, which surfaces later, can be traced to one. */
+/*
+ * A queue's latest launches, kept so that a fault, which surfaces later, can be traced to one.
+ * Launches are numbered from 0. Each kernel posts its number as it starts, unless the queue was idle
+ * and it is first in line anyway, so the one that was running is the later of `started` and `finished`.
+ */
 #ifndef WEFT_BACKEND_GPU_HISTORY_H
 #define WEFT_BACKEND_GPU_HISTORY_H
 
@@ -7,7 +11,7 @@
 #include <stdatomic.h>
 #include <weft/detail/descriptor.h>
 
-enum { WEFT_HISTORY_LENGTH = 1024 }; /* about as many launches as a driver will queue */
+enum { WEFT_HISTORY_LENGTH = 2048 }; /* more launches than a driver will queue */
 
 typedef struct {
     const weft_kernel *kernel;          /* NULL once its library is unloaded */
@@ -17,6 +21,7 @@ typedef struct {
 
 typedef struct {
     _Atomic uint64_t launched, finished;
+    uint64_t *started; /* in pinned memory, which outlives a fault */
     weft_past_launch ring[WEFT_HISTORY_LENGTH];
 } weft_history;
 

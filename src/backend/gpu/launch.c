@@ -10,7 +10,6 @@
 enum {
     MOST_GROUPS = INT32_MAX,
     MOST_TAGS = 1 << 30,
-    LOOP_GROUPS_PER_PROCESSOR = 4, /* below this many, a loop's threads take fewer items each */
     REDUCTION_ROUNDS = 2,          /* of resident groups, so that early finishers find more work */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
@@ -61,7 +60,7 @@ static int enqueue_reduction(gpu_job *job) {
 /* A scan with more tiles than there are cells runs in parts, each starting from the last one's total. */
 static int enqueue_scan(gpu_job *job) {
     weft_gpu_launch *p = &job->parameters;
-    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16; /* the upper levels need the rest */
+    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16; /* the batches need the rest */
     void *const result = p->result;
     uint64_t *const mailbox = p->mailbox;
     p->result = p->scratch->carry;
@@ -80,11 +79,15 @@ static int enqueue_scan(gpu_job *job) {
 
 static int enqueue_all(gpu_job *job) {
     const weft_pattern pattern = job->request->kernel->pattern;
+    if (pattern == WEFT_PATTERN_FOR && job->parameters.tiles == 0) return 0;
+    weft_history *history = &job->queue->history;
     pthread_mutex_lock(&job->queue->lock);
+    job->parameters.number = history->launched;
+    job->parameters.started = history->finished == history->launched ? NULL : history->started;
     const int code = pattern == WEFT_PATTERN_FOR      ? enqueue_loop(job)
                      : pattern == WEFT_PATTERN_REDUCE ? enqueue_reduction(job)
                                                       : enqueue_scan(job);
-    if (!code) weft_history_add(&job->queue->history, job->request);
+    if (!code) weft_history_add(history, job->request);
     pthread_mutex_unlock(&job->queue->lock);
     return code;
 }
@@ -111,14 +114,13 @@ static int run_to_host(gpu_job *job) {
     pthread_mutex_lock(&queue->mailbox_lock);
     memset(queue->mailbox, 0, pieces * sizeof *queue->mailbox);
     job->parameters.mailbox = queue->mailbox;
-    const uint64_t earlier = queue->history.launched;
     int code = enqueue_all(job);
     /* A result can overtake the kernel's other writes, which the caller may be about to read. */
     if (!code && job->entry.traits->writes) code = weft_queue_finish(queue);
     if (!code) code = read_mailbox(queue, pieces, value);
     pthread_mutex_unlock(&queue->mailbox_lock);
     if (code) return code;
-    weft_history_settle(&queue->history, earlier + 1);
+    weft_history_settle(&queue->history, job->parameters.number + 1);
     memcpy(job->request->result, value, kernel->value_size);
     return 0;
 }
@@ -155,12 +157,11 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
     return status;
 }
 
-static uint32_t items_per_thread(const gpu_job *job, int64_t count) {
-    uint32_t items = job->entry.traits->items;
-    if (job->request->kernel->pattern != WEFT_PATTERN_FOR) return items;
-    const int64_t threads = (int64_t)job->queue->device->facts.processors * LOOP_GROUPS_PER_PROCESSOR * WEFT_GROUP_SIZE;
-    while (items > 1 && count < items * threads) items /= 2;
-    return items;
+static void shape(gpu_job *job, int64_t count) {
+    const weft_kernel *kernel = job->request->kernel;
+    const uint32_t batch = job->entry.traits->items;
+    const weft_shape_hints hints = {batch, kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch, job->entry.resident_groups};
+    weft_shape(&job->parameters, kernel->rank, job->request->dim, count, hints);
 }
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count) {
@@ -171,7 +172,7 @@ weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch,
     if (!status) status = place_values(&job, &result_on_host);
     if (!status) status = weft_device_enter(queue->device, &visit);
     if (status) return status;
-    weft_shape(&job.parameters, launch->kernel->rank, launch->dim, count, items_per_thread(&job, count));
+    shape(&job, count);
     int code = result_on_host ? run_to_host(&job) : enqueue_all(&job);
     if (!code && weft_setting.sync) code = weft_queue_finish(queue);
     return weft_device_leave(&visit, code, "launching");
