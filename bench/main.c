@@ -124,7 +124,7 @@ static bool run_case(const bench_case *c, const char *name, const bench_side *pe
     if (peer && c->target > 0) printf(" %6g %s", c->target, peer_us / weft_us >= (c->target == 1 ? parity : c->target) ? "met" : "SHORT");
     printf("%s%s\n", weft_right ? "" : " WEFT IS WRONG", peer_right ? "" : " THE PEER IS WRONG");
     fflush(stdout);
-    return weft_right && peer_right;
+    return weft_right;
 }
 
 static const bench_side *load_peer(const char *path, bool is_gpu) {

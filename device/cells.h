@@ -28,27 +28,30 @@ static inline uint64_t weft_ticket_draw(weft_scratch *scratch) {
 
 /* Separate from drawing, so that a reduction can work while its ticket is on the way. */
 static inline void weft_ticket_settle(weft_scratch *scratch, uint64_t ticket) {
-    if (weft_ticket_is_last(ticket)) weft_gpu_store(&scratch->tickets, (uint64_t)weft_ticket_tag(ticket) << 32);
+    if (weft_ticket_is_last(ticket)) weft_gpu_store(&scratch->tickets, (uint64_t)weft_ticket_tag(ticket) << 32, 0);
 }
 
 static inline uint64_t *weft_cell(const weft_body *body, weft_scratch *scratch, uint32_t number) {
     return scratch->cells + number * weft_piece_count(body->value_size);
 }
 
+static inline uint64_t weft_tagged(uint32_t tag, uint32_t piece) { return (uint64_t)tag << 32 | piece; }
+
 static inline void weft_cell_post(const weft_body *body, uint64_t *cell, uint32_t tag,
                                   const weft_piece *value) {
-    for (size_t k = 0; k < weft_piece_count(body->value_size); k++)
-        weft_gpu_store(cell + k, (uint64_t)tag << 32 | value[k]);
+    for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
+        weft_gpu_store(cell + k, weft_tagged(tag, value[k]), weft_tagged(tag, value[k + 1]));
 }
 
 /* Returns false, leaving rubbish in `value`, if it has not all arrived. */
 static inline bool weft_cell_try(const weft_body *body, const uint64_t *cell, uint32_t tag,
                                  weft_piece *value) {
     bool fresh = true;
-    for (size_t k = 0; k < weft_piece_count(body->value_size); k++) {
-        const uint64_t word = weft_gpu_load(cell + k);
-        value[k] = (uint32_t)word;
-        fresh &= word >> 32 == tag;
+    for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2) {
+        const weft_word_pair words = weft_gpu_load(cell + k);
+        value[k] = (uint32_t)words[0];
+        value[k + 1] = (uint32_t)words[1];
+        fresh &= words[0] >> 32 == tag && words[1] >> 32 == tag;
     }
     return fresh;
 }
@@ -59,7 +62,7 @@ static inline void weft_cell_await(const weft_body *body, const uint64_t *cell, 
 }
 
 static inline void weft_announce(const weft_gpu_launch *launch) {
-    if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started) weft_gpu_store_to_host(launch->started, launch->number);
+    if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started) weft_gpu_store_to_host(launch->started, launch->number, 0);
 }
 
 /* Hands a launch's result to whoever asked for it. */
@@ -67,8 +70,8 @@ static inline void weft_deliver(const weft_body *body, const weft_gpu_launch *la
                                 const weft_piece *value) {
     if (launch->result) weft_value_copy(body, launch->result, value);
     if (!launch->mailbox) return;
-    for (size_t k = 0; k < weft_piece_count(body->value_size); k++)
-        weft_gpu_store_to_host(launch->mailbox + k, (uint64_t)WEFT_MAILBOX_TAG << 32 | value[k]);
+    for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
+        weft_gpu_store_to_host(launch->mailbox + k, weft_tagged(WEFT_MAILBOX_TAG, value[k]), weft_tagged(WEFT_MAILBOX_TAG, value[k + 1]));
 }
 
 #endif

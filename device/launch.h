@@ -38,17 +38,19 @@ static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by, bool smal
 }
 
 /*
- * A tile is one group's work. Its threads form `height` rows of `width` along the last dimension.
- * Rows count through all the other dimensions, and each thread takes several items along the first.
+ * A tile is one group's work. Its threads form `height` rows of `width` along the last dimension,
+ * and rows count through all the others. Each thread takes several items along one dimension: next
+ * to each other along the first, or else spread over the whole of any.
  */
 typedef struct {
     uint32_t width, height;
     uint32_t width_reciprocal; /* 2^16 / width, rounded up */
     uint32_t skew;             /* idle columns before the first, so that rows start aligned */
-    uint32_t is_small;         /* whether all of the decoding fits in 31 bits */
+    uint32_t pitch;            /* from one thread to the next in the first dimension */
+    bool is_adjacent;
+    bool is_small;  /* whether all of the decoding fits in 31 bits */
+    int64_t stride; /* from one item to the next */
     weft_divisor tiles_per_row;
-    uint64_t slots;       /* threads along the first dimension */
-    uint64_t pitch, step; /* there, from one thread to the next and from one item to the next */
 } weft_tiling;
 
 /* Device memory that a queue's kernels share. See cells.h. */
@@ -62,11 +64,13 @@ typedef enum { WEFT_START_IDENTITY, WEFT_START_IN_PARAMETER, WEFT_START_IN_MEMOR
 
 typedef struct {
     int64_t begin;
-    weft_divisor extent;
+    int64_t step; /* the stride, in the dimension that threads walk; 0 in the others */
+    weft_divisor threads;
 } weft_axis;
 
 typedef struct {
     uint64_t first_tile, tiles;
+    uint64_t extent; /* of the dimension that threads walk */
     uint32_t items; /* per thread and tile */
     uint32_t start_kind;
     const void *start;
@@ -81,8 +85,8 @@ typedef struct {
 
 enum { WEFT_MAILBOX_TAG = 1 };
 
-/* A value travels between groups in 32-bit pieces. */
-static inline size_t weft_piece_count(size_t value_size) { return (value_size + 3) / 4; }
+/* A value travels between groups in pairs of 32-bit pieces. */
+static inline size_t weft_piece_count(size_t value_size) { return (value_size + 7) / 8 * 2; }
 
 /* A group's shared memory: its ticket, a few values for its waves, then a scan's staged items. */
 enum { WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN, WEFT_SHARED_SLOTS = 1 + 2 * WEFT_MOST_WAVES };

@@ -3,36 +3,35 @@
 #include "tile.h"
 
 /* Runs the thread's next `count` items as straight-line code, if it has that many left. */
-static bool run_batch(const weft_body *body, uint32_t count, const weft_gpu_launch *launch,
-                      const void *arguments, weft_walk *walk, uint32_t *left, void *partial) {
-    const weft_axis *first = &launch->axis[0];
-    if (count == 0 || *left < count || walk->offset + (count - 1) * walk->step >= first->extent.divisor) return false;
-    const int64_t begin = first->begin + (int64_t)walk->offset;
+static bool run_batch(const weft_body *body, uint32_t count, bool adjacent, const weft_gpu_launch *launch,
+                      const void *arguments, weft_walk *walk, void *partial) {
+    if (count == 0 || !weft_walk_has(walk, launch, body->rank, count, adjacent)) return false;
 #pragma clang loop unroll(full)
     for (uint32_t k = 0; k < count; k++) {
-        walk->index[0] = begin + (int64_t)(k * walk->step);
-        body->call(arguments, walk->index, partial, true);
+        int64_t index[WEFT_MAX_RANK];
+        weft_walk_peek(walk, launch, body->rank, k, adjacent, index);
+        body->call(arguments, index, partial, true);
         weft_gpu_item_end();
     }
-    walk->offset += count * walk->step;
-    *left -= count;
+    weft_walk_skip(walk, launch, body->rank, count, adjacent);
     return true;
 }
 
-/* A short walk runs as halving batches, so it too waits for memory only a few times. */
+/*
+ * A walk that is short or spread runs as halving batches, so it too seldom waits for memory. There
+ * is no loop, since one would keep a pointer in registers for every access of a batch.
+ */
 static void run_tile(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                      const void *arguments, uint64_t tile, void *partial) {
     _Static_assert(WEFT_MOST_ITEMS == 16, "one batch for each power of two");
     weft_walk walk;
-    if (!weft_walk_begin(&walk, launch, body->rank, tile, weft_gpu_thread())) return;
-    uint32_t left = launch->items;
-#pragma clang loop unroll(disable)
-    while (run_batch(body, items, launch, arguments, &walk, &left, partial) && body->rank > 1) {}
-    if (left == 0) return;
-    run_batch(body, items / 2, launch, arguments, &walk, &left, partial);
-    run_batch(body, items / 4, launch, arguments, &walk, &left, partial);
-    run_batch(body, items / 8, launch, arguments, &walk, &left, partial);
-    run_batch(body, items / 16, launch, arguments, &walk, &left, partial);
+    weft_walk_begin(&walk, launch, body->rank, tile, weft_gpu_thread());
+    const bool may_be_whole = body->rank == 1 || items == 1 || launch->tiling.is_adjacent;
+    if (may_be_whole && run_batch(body, items, true, launch, arguments, &walk, partial)) return;
+    run_batch(body, items / 2, false, launch, arguments, &walk, partial);
+    run_batch(body, items / 4, false, launch, arguments, &walk, partial);
+    run_batch(body, items / 8, false, launch, arguments, &walk, partial);
+    run_batch(body, items / 16, false, launch, arguments, &walk, partial);
 }
 
 void weft_gpu_for(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
@@ -47,7 +46,7 @@ static void reduce_own_tiles(const weft_body *body, uint32_t items, const weft_g
     body->identity(value);
 #pragma clang loop unroll(disable)
     for (uint64_t tile = weft_gpu_group(); tile < launch->tiles; tile += weft_gpu_groups()) {
-        if (body->rank == 1) {
+        if (body->rank == 1 || items == 1) {
             run_tile(body, items, launch, arguments, tile, value);
             continue;
         }

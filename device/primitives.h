@@ -19,12 +19,14 @@ uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane);
 /* The group's shared memory, aligned to 64 bytes. */
 void *weft_gpu_shared(void);
 
-/* Relaxed atomics on global memory, among the threads of one device. */
-uint64_t weft_gpu_load(const uint64_t *word);
-void weft_gpu_store(uint64_t *word, uint64_t value);
+/* Two words of global memory, aligned to 16 bytes. Each is a relaxed atomic; the pair is not. */
+typedef uint64_t weft_word_pair __attribute__((vector_size(16)));
+
+/* Among the threads of one device. */
+weft_word_pair weft_gpu_load(const uint64_t *words);
+void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second);
 uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value);
 
-/* A relaxed atomic store that the host can see. */
-void weft_gpu_store_to_host(uint64_t *word, uint64_t value);
+void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second);
 
 #endif

@@ -157,7 +157,7 @@ void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch 
     weft_announce(launch);
     const uint64_t ticket = begin_tile(body, launch, start);
     const uint32_t number = weft_ticket_number(ticket), wave = weft_wave();
-    const uint64_t share = (uint64_t)weft_gpu_wave_size() * items, extent = launch->axis[0].extent.divisor;
+    const uint64_t share = (uint64_t)weft_gpu_wave_size() * items, extent = launch->extent;
     const uint64_t offset = ((launch->first_tile + number) * weft_waves() + wave) * share;
     const uint64_t count = offset >= extent ? 0 : extent - offset < share ? extent - offset : share;
     const scan_tile tile = {body, items, launch, arguments, number, weft_ticket_tag(ticket),

@@ -29,7 +29,7 @@ static inline uint64_t *weft_shared_ticket(void) { return weft_gpu_shared(); }
 
 static inline void weft_value_shuffle(const weft_body *body, weft_piece *to, const weft_piece *from,
                                       uint32_t lane) {
-    for (size_t k = 0; k < weft_piece_count(body->value_size); k++)
+    for (size_t k = 0; k * sizeof *to < body->value_size; k++)
         to[k] = weft_gpu_shuffle(from[k], lane);
 }
 

@@ -4,20 +4,19 @@
 #include <ctype.h>
 #include <launch.h>
 #include <string.h>
-#include <stdlib.h> // TUNE
 
 enum {
-    SLOW_OPERATION = 20, /* a division or a math function, in plain instructions */
+    SLOW_OPERATION = 20, /* a division or a root, in plain instructions */
     UNBOUNDED = 1 << 20, /* a loop or a call */
-    BATCH_BUDGET = 400,  /* instructions, beyond which more items at once only cost registers */
+    BATCH_BUDGET = 480,  /* instructions, beyond which more items at once only cost registers */
     SCAN_BUDGET = 1200,
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
-    LIGHT_GROUPS = 4, /* per processor: 64 registers a thread, which ptxas spends on loads in flight */
+    MOST_DELAYED_STORES = 16, /* each holds an address and a value in registers */
 };
 
 typedef struct {
-    uint64_t weight, widest_access;
+    uint64_t weight, widest_access, stores;
     bool writes;
 } profile;
 
@@ -56,6 +55,7 @@ static void profile_function(const gpu_program *program, LLVMValueRef f, profile
             const uint64_t size = LLVMStoreSizeOfType(program->layout, LLVMTypeOf(opcode == LLVMLoad ? i : LLVMGetOperand(i, 0)));
             if (size > p->widest_access) p->widest_access = size;
             p->writes |= opcode == LLVMStore;
+            p->stores += opcode == LLVMStore;
             p->weight += 2;
         } else if (opcode == LLVMFDiv || opcode == LLVMFRem || opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) {
             p->weight += SLOW_OPERATION;
@@ -75,10 +75,10 @@ static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
 }
 
 /* Enough items to keep memory busy, which takes more if they are narrow or nothing is stored. */
-static uint32_t loop_items(bool reduces, uint64_t value_size, profile p) {
-    uint32_t items = reduces ? 8 : 4;
+static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profile p) {
+    uint32_t items = (reduces ? 8 : 4) * (is_box ? 2 : 1);
     for (uint64_t width = 4; p.widest_access && p.widest_access <= width && items < WEFT_MOST_ITEMS; width /= 2) items *= 2;
-    while (items > 1 && items * (p.weight + value_size / 4) > BATCH_BUDGET) items /= 2;
+    while (items > 1 && (items * (p.weight + value_size / 4) > BATCH_BUDGET || items * p.stores > MOST_DELAYED_STORES)) items /= 2;
     return items;
 }
 
@@ -88,8 +88,13 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     profile_function(program, BODY_FUNCTION(program, k, call), &p);
     if (pattern == WEFT_PATTERN_SCAN) profile_function(program, BODY_FUNCTION(program, k, join), &p);
     k->writes = p.writes;
-    k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight) : loop_items(pattern == WEFT_PATTERN_REDUCE, value_size, p);
-    { char *getenv(const char *); int atoi(const char*); const char *v = getenv(pattern == 0 ? "FI" : pattern == 1 ? "RI" : "SI"); if (v) k->items = (uint32_t)atoi(v) * (pattern == 2 && value_size < 8 ? 2 : 1) | (pattern == 2); } // TUNE
+    const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
+    k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight) : loop_items(reduces, is_box, value_size, p);
+    /*
+     * Told how many groups must fit, ptxas spends all their registers on loads in flight. Too few
+     * would spill, so a heavy body is left alone, and a reduction that holds more gets twice as many.
+     */
+    k->groups = k->items < 4 ? 0 : reduces && (is_box || value_size > 16) ? 2 : 4;
 }
 
 /* Profilers show this name, and PTX allows only ASCII in it. */
@@ -141,8 +146,7 @@ void build_entry(const gpu_program *program, kernel *k, size_t number) {
     pass_by_value(entry, 1, size, BODY_NUMBER(program, k, arguments_align));
     if (has_start) pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size), BODY_NUMBER(program, k, value_align));
     declare_parameters_constant(program, entry);
-    if (k->items > 1 && !getenv("RG")) require_groups(program, entry, LIGHT_GROUPS);
-    { char *getenv(const char *); int atoi(const char*); const char *v = getenv("RG"); if (v && !has_start) require_groups(program, entry, (unsigned)atoi(v)); } // TUNE
+    if (k->groups) require_groups(program, entry, k->groups);
 
     LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol), LLVMConstInt(LLVMInt32Type(), k->items, false),
                                 LLVMGetParam(entry, 0), LLVMGetParam(entry, 1), has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};

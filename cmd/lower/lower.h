@@ -11,6 +11,7 @@ typedef struct {
     weft_signature signature;
     const char *symbol; /* of its weft_body in the module, and later of its entry point */
     uint32_t items;
+    uint32_t groups; /* that must fit on a multiprocessor, or 0 */
     bool writes;
 } kernel;
 
@@ -51,6 +52,7 @@ void build_entry(const gpu_program *program, kernel *k, size_t number);
 
 /* overlap.c */
 void overlap_items(const gpu_program *program);
+void load_before_math(const gpu_program *program);
 
 /* atomics.c, print.c and math.c turn constructs into calls of the device library. */
 const char *atomic_obstacle(const gpu_program *program, LLVMValueRef instruction);

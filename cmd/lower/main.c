@@ -80,6 +80,7 @@ static void apply_patterns(const request *r, const gpu_program *program, kernel_
 }
 
 static void add_c_library(const request *r, const gpu_program *program, kernel_list kernels, LLVMModuleRef libc) {
+    load_before_math(program);
     lower_math(program);
     if (!calls_outside(program)) return;
     link_library(program, libc);

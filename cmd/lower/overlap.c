@@ -1,14 +1,18 @@
 /*
- * Lets a thread's items wait for memory together.
+ * Lets a thread's loads wait for memory together.
  *
  * No compiler may move one item's loads above the last item's stores, since they might alias. But
  * iterations are independent by contract, so the stores that end an item can wait until the later
  * items have loaded. Each item's own accesses keep their order, and nothing crosses an atomic, a
  * volatile access, a barrier or a branch.
+ *
+ * The math library is full of branches, which no load crosses, so loads also move ahead of its calls.
  */
 #include "lower/lower.h"
 
 #include <string.h>
+
+enum { MOST_EARLY_LOADS = 8 };
 
 static const char marker[] = "weft_gpu_item_end";
 
@@ -63,4 +67,44 @@ void overlap_items(const gpu_program *program) {
         EACH_INSTRUCTION(i, f)
             if (is_marker(i)) LLVMInstructionEraseFromParent(i);
     }
+}
+
+static bool comes_before(LLVMValueRef value, LLVMValueRef place) {
+    if (!LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != LLVMGetInstructionParent(place)) return true;
+    while (place && place != value) place = LLVMGetNextInstruction(place);
+    return !place;
+}
+
+/* Moves a value and its operands before `place`, unless one needs a call. */
+// NOLINTNEXTLINE(misc-no-recursion): it follows the operands
+static bool hoist(LLVMValueRef value, LLVMValueRef place) {
+    if (comes_before(value, place)) return true;
+    if (value == place || LLVMIsACallInst(value)) return false;
+    for (int k = 0; k < LLVMGetNumOperands(value); k++)
+        if (!hoist(LLVMGetOperand(value, (unsigned)k), place)) return false;
+    LLVMInstructionRemoveFromParent(value);
+    LLVMInsertIntoBuilder(build_before(place), value);
+    return true;
+}
+
+static void load_ahead_of(LLVMValueRef math) {
+    int loads = 0;
+    for (LLVMValueRef i = math, next; loads < MOST_EARLY_LOADS; i = next) {
+        next = LLVMGetNextInstruction(i);
+        if (LLVMIsALoadInst(i) && is_plain_access(i)) loads += !LLVMIsAArgument(base_of(LLVMGetOperand(i, 0))) && hoist(i, math);
+        else if (!ignores_memory(i)) break;
+    }
+    /* Without a barrier the optimiser would sink each load back to its use. */
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), NULL, 0, false);
+    LLVMValueRef barrier = LLVMGetInlineAsm(type, "", 0, "~{memory}", strlen("~{memory}"), true, false, LLVMInlineAsmDialectATT, false);
+    if (loads > 0) LLVMBuildCall2(build_before(math), type, barrier, NULL, 0, "");
+}
+
+void load_before_math(const gpu_program *program) {
+    EACH_FUNCTION(f, program->module)
+        EACH_BLOCK(block, f) {
+            LLVMValueRef i = LLVMGetFirstInstruction(block);
+            while (i && !is_library_math(i)) i = LLVMGetNextInstruction(i);
+            if (i) load_ahead_of(i);
+        }
 }

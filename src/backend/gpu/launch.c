@@ -4,7 +4,6 @@
 #include "base/arithmetic.h"
 #include "base/settings.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -13,8 +12,6 @@ enum {
     REDUCTION_ROUNDS = 2,          /* of resident groups, so that early finishers find more work */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
-
-static int tune(const char *name, int fallback) { const char *v = getenv(name); return v ? atoi(v) : fallback; }
 
 typedef struct {
     weft_queue *queue;
@@ -52,8 +49,7 @@ static int enqueue_loop(gpu_job *job) {
 
 static int enqueue_reduction(gpu_job *job) {
     const int64_t tiles = weft_max(1, (int64_t)job->parameters.tiles);
-    static int rounds; if (!rounds) rounds = tune("ROUNDS", REDUCTION_ROUNDS);
-    const int64_t most = weft_min((int64_t)job->entry.resident_groups * rounds, cell_capacity(job->request->kernel));
+    const int64_t most = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS, cell_capacity(job->request->kernel));
     return enqueue(job, weft_min(tiles, most));
 }
 
@@ -126,8 +122,22 @@ static int run_to_host(gpu_job *job) {
 }
 
 
+/* Most results are local variables, and this is far quicker than asking the driver. */
+static bool is_on_own_stack(const void *pointer) {
+    static _Thread_local void *bottom;
+    static _Thread_local size_t size;
+    pthread_attr_t attributes;
+    if (!bottom && !pthread_getattr_np(pthread_self(), &attributes)) {
+        pthread_attr_getstack(&attributes, &bottom, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    /* An unlimited stack has no true bottom, so only the part in use counts. */
+    const uintptr_t here = (uintptr_t)__builtin_frame_address(0), top = (uintptr_t)bottom + size;
+    return here > (uintptr_t)bottom && (uintptr_t)pointer > here && (uintptr_t)pointer < top;
+}
+
 static weft_status place_value(const weft_device *device, const char *role, const void *pointer, weft_space *space) {
-    const weft_place place = weft_gpu_locate(pointer);
+    const weft_place place = is_on_own_stack(pointer) ? (weft_place){.space = WEFT_HOST} : weft_gpu_locate(pointer);
     *space = place.space;
     if (place.space != WEFT_DEVICE || place.device == device->ordinal) return WEFT_OK;
     return weft_fail(WEFT_BAD_ARGUMENT, "its %s is on GPU %d, but it runs on GPU %d; put it there or on the host",

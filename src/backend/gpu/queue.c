@@ -28,7 +28,7 @@ int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opene
     if (stream) queue->stream = *stream;
     else code = driver->stream_create(!device->primary, &queue->stream);
     const size_t mailbox_words = weft_piece_count(WEFT_MAX_VALUE_BYTES);
-    if (!code) code = driver->shared_alloc(WEFT_PINNED, (mailbox_words + 1) * sizeof(uint64_t), (void **)&queue->mailbox);
+    if (!code) code = driver->shared_alloc(WEFT_PINNED, (mailbox_words + 2) * sizeof(uint64_t), (void **)&queue->mailbox);
     if (!code) *(queue->history.started = queue->mailbox + mailbox_words) = 0;
     if (!code) code = driver->pool_alloc(device->pool, sizeof *queue->scratch, queue->stream, (void **)&queue->scratch);
     if (!code) code = driver->zero(queue->scratch, sizeof *queue->scratch, queue->stream);

@@ -2,13 +2,9 @@
 #include "backend/gpu/shape.h"
 #include "base/arithmetic.h"
 
-#include <stdlib.h>
-static int tune(const char *name, int fallback) { const char *v = getenv(name); return v ? atoi(v) : fallback; } // TUNE
 enum {
-    LONGEST_WALK = 16,
-    ROUNDS_FOR_LONG_WALKS = 8, /* of resident groups, so that the last round's idle time is small */
-    ALIGNMENT = 16,   /* items, to which rows are skewed */
-    NARROW_PLANE = 32 /* with fewer items than this per first index, a wave spans several of them */
+    ALIGNMENT = 16,    /* items, to which rows are skewed */
+    NARROW_PLANE = 32, /* with fewer items than this for each first index, a wave spans several */
 };
 
 typedef struct {
@@ -32,7 +28,6 @@ static void prefer(tile_choice *best, tile_choice candidate) {
 static tile_choice choose_tile(int64_t first_column, int64_t columns, int64_t rows) {
     const int64_t skew = (int64_t)((uint64_t)first_column % ALIGNMENT);
     tile_choice best = tiles_of_width(64, skew, columns, rows);
-    { char *getenv(const char *); int atoi(const char*); const char *v = getenv("WIDTH"); if (v) return tiles_of_width(atoi(v), skew, columns, rows); } // TUNE
     prefer(&best, tiles_of_width(32, skew, columns, rows));
     prefer(&best, tiles_of_width(128, skew, columns, rows));
     prefer(&best, tiles_of_width(256, skew, columns, rows));
@@ -44,41 +39,62 @@ static tile_choice choose_tile(int64_t first_column, int64_t columns, int64_t ro
     return best;
 }
 
-/* Small launches spread out. In a large box a long walk finds its last plane still in the cache. */
-static uint32_t items_per_thread(int rank, int64_t count, weft_shape_hints hints) {
+/* A small launch spreads over more threads. */
+static int64_t items_per_thread(int64_t count, weft_shape_hints hints) {
     const int64_t per_resident_thread = count / (hints.resident_groups * WEFT_GROUP_SIZE);
-    uint32_t items = hints.batch;
+    int64_t items = hints.batch;
     while (items > hints.least_items && items / 2 >= per_resident_thread) items /= 2;
-    while (rank > 1 && items < (uint32_t)tune("WALK", LONGEST_WALK) && per_resident_thread >= (int64_t)2 * items * tune("WR", ROUNDS_FOR_LONG_WALKS)) items *= 2;
     return items;
 }
 
-void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, weft_shape_hints hints) {
-    const uint32_t items = items_per_thread(rank, count, hints);
-    const int64_t first_extent = count > 0 ? dim[0].end - dim[0].begin : 0;
-    launch->axis[0] = (weft_axis){dim[0].begin, {.divisor = (uint64_t)first_extent}};
-    launch->items = items;
-    if (rank == 1 || count == 0) {
-        launch->tiles = (uint64_t)weft_ceil_div(count, (int64_t)items * WEFT_GROUP_SIZE);
-        return;
-    }
-    for (int d = 1; d < rank; d++)
-        launch->axis[d] = (weft_axis){dim[d].begin, weft_divisor_of((uint64_t)(dim[d].end - dim[d].begin))};
+/* The first dimension that is long enough, or else the longest. */
+static int walked_dimension(int rank, const int64_t *extent, int64_t items) {
+    int longest = 0;
+    for (int d = 0; d < rank && extent[longest] < items; d++)
+        if (extent[d] > extent[longest]) longest = d;
+    return longest;
+}
 
-    const int64_t plane = count / first_extent, columns = dim[rank - 1].end - dim[rank - 1].begin;
-    const int64_t slots = weft_ceil_div(first_extent, items), even = weft_ceil_div(first_extent, slots);
-    const int64_t walk = slots > 4 ? items : even; /* whole batches, unless the last slot's lack would show */
-    const tile_choice tile = choose_tile(dim[rank - 1].begin, columns, slots * (plane / columns));
-    const bool narrow = plane < NARROW_PLANE;
-    launch->items = (uint32_t)walk;
+static void shape_box(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, int64_t items, int64_t batch) {
+    int64_t threads[WEFT_MAX_RANK] = {0}, rows = 1;
+    for (int d = 0; d < rank; d++) threads[d] = dim[d].end - dim[d].begin;
+    const int walked = walked_dimension(rank, threads, items);
+    const int64_t extent = threads[walked];
+    const bool adjacent = walked == 0 && count / extent >= NARROW_PLANE;
+    if (!adjacent && items == batch) items = (items + 1) / 2; /* a whole batch assumes adjacent items */
+    threads[walked] = weft_ceil_div(extent, items);
+    /* Whole batches, unless there are so few threads that the last one's lack would show. */
+    if (threads[walked] <= 4) items = weft_ceil_div(extent, threads[walked]);
+    else if (!adjacent && threads[walked] > 16 * ALIGNMENT) threads[walked] = weft_ceil_div(threads[walked], ALIGNMENT) * ALIGNMENT;
+
+    const int64_t stride = adjacent ? 1 : threads[walked];
+    for (int d = 0; d < rank; d++) {
+        launch->axis[d] = (weft_axis){dim[d].begin, d == walked ? stride : 0, weft_divisor_of((uint64_t)threads[d])};
+        if (d < rank - 1) rows *= threads[d];
+    }
+    const tile_choice tile = choose_tile(dim[rank - 1].begin, threads[rank - 1], rows);
+    launch->extent = (uint64_t)extent;
+    launch->items = (uint32_t)items;
     launch->tiles = (uint64_t)tile.tiles;
     launch->tiling = (weft_tiling){.width = (uint32_t)tile.width,
                                    .height = (uint32_t)(WEFT_GROUP_SIZE / tile.width),
                                    .width_reciprocal = (uint32_t)weft_ceil_div(1 << 16, tile.width),
                                    .skew = (uint32_t)tile.skew,
- .is_small = count < 1 << 30,
-                                   .tiles_per_row = weft_divisor_of((uint64_t)tile.per_row),
-                                   .slots = (uint64_t)slots,
-                                   .pitch = narrow ? 1 : (uint64_t)walk,
-                                   .step = narrow ? (uint64_t)slots : 1};
+                                   .pitch = adjacent ? (uint32_t)items : 1,
+                                   .is_adjacent = adjacent,
+                                   .is_small = count < 1 << 30,
+                                   .stride = stride,
+                                   .tiles_per_row = weft_divisor_of((uint64_t)tile.per_row)};
+}
+
+void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, weft_shape_hints hints) {
+    const int64_t items = items_per_thread(count, hints);
+    if (rank > 1 && count > 0) {
+        shape_box(launch, rank, dim, count, items, hints.batch);
+        return;
+    }
+    launch->axis[0].begin = dim[0].begin;
+    launch->extent = (uint64_t)count;
+    launch->items = (uint32_t)items;
+    launch->tiles = (uint64_t)weft_ceil_div(count, items * WEFT_GROUP_SIZE);
 }
