@@ -12,7 +12,7 @@ enum { WEFT_MAX_VALUE_BYTES = 2048, WEFT_MAX_VALUE_ALIGN = 64 };
  * The join must be associative, and for a reduction also commutative.
  */
 #define WEFT_REDUCER(name, type, set_identity, join)                                     \
-    WEFT_DECLARE_REDUCER(name, type, false)                                              \
+    WEFT_DECLARE_REDUCER(name, type, false, 0)                                              \
     WEFT_CALLBACK void weft_identity_of_##name(void *weft_value) {                         \
         set_identity((weft_value_of_##name *)weft_value);                                \
     }                                                                                    \
@@ -42,9 +42,9 @@ enum { WEFT_MAX_VALUE_BYTES = 2048, WEFT_MAX_VALUE_ALIGN = 64 };
 #define WEFT_TYPED(reducer, pointer) _Generic((pointer), weft_value(reducer) *: (pointer))
 
 /* `exact` says that every grouping of joins gives the same bits. */
-#define WEFT_DECLARE_REDUCER(name, type, exact) \
+#define WEFT_DECLARE_REDUCER(name, type, exact, head_size) \
     typedef __typeof__(type) weft_value_of_##name; \
-    enum { weft_exact_of_##name = (exact) };
+    enum { weft_exact_of_##name = (exact), weft_head_size_of_##name = (head_size) };
 
 #include <weft/detail/builtin_reducers.h>
 

@@ -3,8 +3,9 @@
 #define WEFT_DETAIL_BUILTIN_REDUCERS_H
 
 /* `joined` is an expression in the values `a` and `b`. The identity's initialiser comes last. */
-#define WEFT_BUILTIN(name, type, exact, joined, ...)                         \
-    WEFT_DECLARE_REDUCER(name, type, exact)                                  \
+#define WEFT_BUILTIN(name, type, exact, ...) WEFT_BUILTIN_WITH_HEAD(name, type, exact, 0, __VA_ARGS__)
+#define WEFT_BUILTIN_WITH_HEAD(name, type, exact, head_size, joined, ...) \
+    WEFT_DECLARE_REDUCER(name, type, exact, head_size)                                  \
     WEFT_CALLBACK void weft_identity_of_##name(void *value) {                  \
         *(type *)value = (type){__VA_ARGS__};                                \
     }                                                                        \
@@ -21,8 +22,8 @@
 /* No comparison with a NaN holds, so a NaN on the right never replaces a partial result. */
 #define WEFT_LESSER(type, a, b) (type)((b) < (a) ? (b) : (a))
 #define WEFT_GREATER(type, a, b) (type)((b) > (a) ? (b) : (a))
-#define WEFT_BETTER_LOC(suffix, better) \
-    weft_loc_choose_##suffix((b.value better a.value) | ((b.value >= a.value) & (b.value <= a.value) & (b.index < a.index)), b, a)
+#define WEFT_BETTER_LOC(suffix, better, as_good) \
+    weft_loc_choose_##suffix((b.value better a.value) | ((b.value as_good a.value) & (b.index < a.index)), b, a)
 
 #define WEFT_ORDER_REDUCERS(suffix, type, lowest, highest, exact)                                \
     typedef struct {                                                                             \
@@ -41,8 +42,8 @@
     WEFT_BUILTIN(weft_minmax_##suffix, weft_bounds_##suffix, exact,                              \
                  ((weft_bounds_##suffix){WEFT_LESSER(type, a.min, b.min), WEFT_GREATER(type, a.max, b.max)}), \
                  highest, lowest)                                                                \
-    WEFT_BUILTIN(weft_minloc_##suffix, weft_loc_##suffix, exact, WEFT_BETTER_LOC(suffix, <), highest, INT64_MAX) \
-    WEFT_BUILTIN(weft_maxloc_##suffix, weft_loc_##suffix, exact, WEFT_BETTER_LOC(suffix, >), lowest, INT64_MAX)
+    WEFT_BUILTIN_WITH_HEAD(weft_minloc_##suffix, weft_loc_##suffix, exact, sizeof(type), WEFT_BETTER_LOC(suffix, <, <=), highest, INT64_MAX) \
+    WEFT_BUILTIN_WITH_HEAD(weft_maxloc_##suffix, weft_loc_##suffix, exact, sizeof(type), WEFT_BETTER_LOC(suffix, >, >=), lowest, INT64_MAX)
 
 #define WEFT_INTEGER_REDUCERS(suffix, type, lowest, highest)                 \
     WEFT_ARITHMETIC_REDUCERS(suffix, type, uint64_t, true)                   \

@@ -10,10 +10,17 @@
 #include <weft/detail/descriptor.h>
 
 enum {
-    WEFT_LANE_BYTES = 128, /* of accumulators, per word of a reduction's value */
+    WEFT_LANE_BYTES = 256, /* the most accumulators, per word of a reduction's value */
     WEFT_WIDEST_LANE = 32, /* larger values have enough independent work within themselves */
     WEFT_STRANDS = 4,      /* chains of joins that a scan's block interleaves to hide latency */
 };
+
+/* gcc's -O3 would unroll a loop over lanes before it could be vectorised. */
+#ifdef __clang__
+#define WEFT_UNROLL_ONLY_VECTORS
+#else
+#define WEFT_UNROLL_ONLY_VECTORS WEFT_PRAGMA(GCC unroll 4)
+#endif
 
 /* A position in a box, which moves in row-major order. */
 typedef struct {
@@ -96,24 +103,30 @@ WEFT_INLINE size_t weft_lane_word(const weft_body *body) {
     return body->value_align < 8 ? body->value_align : 8;
 }
 
-WEFT_INLINE int64_t weft_lane_count(size_t value_align) {
-    return WEFT_LANE_BYTES / (value_align >= 8 ? 8 : value_align == 4 ? 4 : 2);
+/* Two of the widest vectors, or four where the value has an index, whose update takes longer. */
+WEFT_INLINE int64_t weft_lane_count(const weft_body *body) {
+    return body->head_size ? 32 : body->value_align >= 8 ? 16 : body->value_align == 4 ? 32 : 64;
 }
 
-WEFT_INLINE void weft_lane_get(const weft_lanes *lanes, const weft_body *body, int64_t lane,
-                               void *value) {
-    size_t word = weft_lane_word(body);
-    WEFT_PRAGMA(GCC unroll 32)
-    for (size_t w = 0; w < body->value_size / word; w++)
-        __builtin_memcpy((char *)value + w * word, &lanes->word[w][(size_t)lane * word], word);
+/* Padding is left out where it is known, since a partly used word does not vectorise. */
+WEFT_INLINE size_t weft_lane_bytes(const weft_body *body, size_t w) {
+    return w == 0 && body->head_size ? body->head_size : weft_lane_word(body);
 }
 
-WEFT_INLINE void weft_lane_put(weft_lanes *lanes, const weft_body *body, int64_t lane,
-                               const void *value) {
-    size_t word = weft_lane_word(body);
+WEFT_INLINE void weft_lane_get(const weft_lanes *lanes, const weft_body *body, int64_t lane, void *value) {
     WEFT_PRAGMA(GCC unroll 32)
-    for (size_t w = 0; w < body->value_size / word; w++)
-        __builtin_memcpy(&lanes->word[w][(size_t)lane * word], (const char *)value + w * word, word);
+    for (size_t w = 0; w < body->value_size / weft_lane_word(body); w++) {
+        const size_t bytes = weft_lane_bytes(body, w);
+        __builtin_memcpy((char *)value + w * weft_lane_word(body), &lanes->word[w][(size_t)lane * bytes], bytes);
+    }
+}
+
+WEFT_INLINE void weft_lane_put(weft_lanes *lanes, const weft_body *body, int64_t lane, const void *value) {
+    WEFT_PRAGMA(GCC unroll 32)
+    for (size_t w = 0; w < body->value_size / weft_lane_word(body); w++) {
+        const size_t bytes = weft_lane_bytes(body, w);
+        __builtin_memcpy(&lanes->word[w][(size_t)lane * bytes], (const char *)value + w * weft_lane_word(body), bytes);
+    }
 }
 
 /* The kernel's own function lends the loops their temporaries, since only it knows the type. */
@@ -124,7 +137,8 @@ typedef struct {
 /* Joins the upper `width` of `2 * width` lanes into the lower. */
 WEFT_INLINE void weft_lanes_halve(weft_lanes *lanes, const weft_body *body, int64_t width,
                                   weft_temporaries t) {
-    if (2 * width > weft_lane_count(body->value_align)) return;
+    if (2 * width > weft_lane_count(body)) return;
+    WEFT_UNROLL_ONLY_VECTORS
     for (int64_t lane = 0; lane < width; lane++) {
         weft_lane_get(lanes, body, lane, t.left);
         weft_lane_get(lanes, body, lane + width, t.right);
@@ -136,7 +150,7 @@ WEFT_INLINE void weft_lanes_halve(weft_lanes *lanes, const weft_body *body, int6
 /* Reduces the next `count` items into t.partial, with one accumulator per lane. */
 WEFT_INLINE void weft_reduce_in_lanes(weft_cursor *at, const weft_body *body, const void *arguments,
                                       int64_t count, weft_temporaries t) {
-    const int64_t width = weft_lane_count(body->value_align);
+    const int64_t width = weft_lane_count(body);
     int64_t *last = &at->index[body->rank - 1];
     weft_lanes lanes;
     body->identity(t.left);
@@ -146,6 +160,7 @@ WEFT_INLINE void weft_reduce_in_lanes(weft_cursor *at, const weft_body *body, co
         count -= run;
         for (; run >= width; run -= width) {
             const int64_t first = *last;
+            WEFT_UNROLL_ONLY_VECTORS
             for (int64_t lane = 0; lane < width; lane++) {
                 *last = first + lane;
                 weft_lane_get(&lanes, body, lane, t.left);
@@ -187,7 +202,8 @@ WEFT_INLINE void weft_cpu_reduce(const weft_body *body, const weft_cpu_task *tas
     for (int64_t left = task->count; left > 0; left -= block, value += body->value_size) {
         int64_t count = left < block ? left : block;
         body->identity(t.partial);
-        if (plain || body->value_size > WEFT_WIDEST_LANE)
+        /* The compiler splits a reduction of integers into lanes by itself. */
+        if (plain || body->value_size > WEFT_WIDEST_LANE || (body->exact && !body->head_size))
             weft_cursor_visit(&at, body, arguments, count, t.partial, true, plain);
         else weft_reduce_in_lanes(&at, body, arguments, count, t);
         __builtin_memcpy(value, t.partial, body->value_size);
@@ -213,6 +229,7 @@ WEFT_INLINE void weft_scan_block(const weft_body *body, const void *arguments, i
         else body->identity(partial + s * size);
     }
     for (int64_t i = first; i < first + length; i++) {
+        WEFT_PRAGMA(GCC unroll 4)
         for (int64_t s = 0; s < strands; s++)
             body->call(arguments, &(int64_t){i + s * length}, partial + (size_t)s * size, final);
         if (plain || strands > 1) __asm__ volatile("");

@@ -20,6 +20,7 @@ typedef struct {
     int64_t pattern, rank;
     size_t arguments_size, arguments_align;
     size_t value_size, value_align;
+    size_t head_size; /* the used bytes of the value's first word, or 0 for all */
     int64_t exact;
     void (*call)(const void *arguments, const int64_t *index, void *partial, bool final);
     void (*identity)(void *value);

@@ -6,12 +6,18 @@
 #define WEFT_IS_HOT(policy) (__builtin_constant_p((policy).backend) && (policy).backend == WEFT_HOT)
 #define WEFT_KERNEL_OF(name) (&weft_kernel_of_##name)
 
-/* gcc's -O2 neither inlines a body's helpers nor vectorises a loop that needs an alias check. */
+/*
+ * gcc's -O2 neither inlines a body's helpers nor vectorises a loop that needs an alias check. The
+ * passes that are off would turn a lane's conditional update back into a branch.
+ */
 #ifdef __clang__
-#define WEFT_VECTORISED
+#define WEFT_TUNED(...)
 #else
-#define WEFT_VECTORISED __attribute__((flatten, optimize("tree-vectorize", "vect-cost-model=dynamic", "peel-loops", "no-aggressive-loop-optimizations")))
+#define WEFT_TUNED(...) __attribute__((flatten, optimize("O3", "no-split-paths", "no-loop-unroll-and-jam", __VA_ARGS__)))
 #endif
+#define WEFT_TUNED_for WEFT_TUNED("tree-vectorize")
+#define WEFT_TUNED_scan WEFT_TUNED("no-tree-slp-vectorize")
+#define WEFT_TUNED_reduce WEFT_TUNED("no-tree-pre", "no-aggressive-loop-optimizations")
 
 /*
  * Each kernel is compiled plain, and for up to two vector units. They are named functions and not
@@ -21,12 +27,12 @@
 #define WEFT_AVX512_FEATURES WEFT_AVX2_FEATURES ",avx512f,avx512vl,avx512dq,avx512bw"
 #if defined(__x86_64__) && !defined(__AVX512F__)
 #define WEFT_DEFINE_VECTOR_LOOPS(verb, name, ...)                                             \
-    WEFT_DEFINE_LOOP(__attribute__((target(WEFT_AVX2_FEATURES))) WEFT_VECTORISED, vector, false, verb, name, __VA_ARGS__) \
-    WEFT_DEFINE_LOOP(__attribute__((target(WEFT_AVX512_FEATURES))) WEFT_VECTORISED, avx512, false, verb, name, __VA_ARGS__)
+    WEFT_DEFINE_LOOP(__attribute__((target(WEFT_AVX2_FEATURES))) WEFT_TUNED_##verb, vector, false, verb, name, __VA_ARGS__) \
+    WEFT_DEFINE_LOOP(__attribute__((target(WEFT_AVX512_FEATURES))) WEFT_TUNED_##verb, avx512, false, verb, name, __VA_ARGS__)
 #define WEFT_WIDEST_LOOP_OF(name) weft_avx512_loop_of_##name
 #else
 #define WEFT_DEFINE_VECTOR_LOOPS(verb, name, ...) \
-    WEFT_DEFINE_LOOP(WEFT_VECTORISED, vector, false, verb, name, __VA_ARGS__)
+    WEFT_DEFINE_LOOP(WEFT_TUNED_##verb, vector, false, verb, name, __VA_ARGS__)
 #define WEFT_WIDEST_LOOP_OF(name) weft_vector_loop_of_##name
 #endif
 

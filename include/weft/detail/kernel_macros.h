@@ -39,7 +39,7 @@
 #define WEFT_INDICES_6 WEFT_INDICES_5, weft_index[5]
 
 /* What differs between the patterns. A loop without a result gets a reducer that does nothing. */
-WEFT_DECLARE_REDUCER(weft_nothing, char, true)
+WEFT_DECLARE_REDUCER(weft_nothing, char, true, 0)
 WEFT_CALLBACK void weft_identity_of_weft_nothing(void *value WEFT_UNUSED) {}
 WEFT_CALLBACK void weft_join_of_weft_nothing(void *left WEFT_UNUSED, const void *right WEFT_UNUSED) {}
 
@@ -88,7 +88,7 @@ WEFT_CALLBACK void weft_join_of_weft_nothing(void *left WEFT_UNUSED, const void 
     static const weft_body weft_body_of_##name = {                                            \
         pattern, WEFT_COUNT indices, sizeof(weft_frame_of_##name), _Alignof(weft_frame_of_##name), \
         sizeof(weft_result_of_##name), _Alignof(weft_result_of_##name),                       \
-        WEFT_CAT(weft_exact_of_, reducer), weft_call_of_##name,                               \
+        WEFT_CAT(weft_head_size_of_, reducer), WEFT_CAT(weft_exact_of_, reducer), weft_call_of_##name,                               \
         WEFT_CAT(weft_identity_of_, reducer), WEFT_CAT(weft_join_of_, reducer)};              \
     WEFT_DEFINE_FOR_PASS(where, verb, pattern, name, reducer, __VA_ARGS__)                    \
     WEFT_INLINE weft_status weft_##verb##_of_##name(                                          \

@@ -28,11 +28,11 @@ static void cut_loop(weft_cpu_job *job) {
 static void cut_for_joins(weft_cpu_job *job) {
     const weft_kernel *kernel = job->kernel;
     const int64_t shift = weft_max(FEWEST_BLOCKS_LOG2, weft_min(MOST_BLOCKS_LOG2, weft_log2(job->count) / 2 - 1));
-    const int64_t lanes = weft_lane_count(kernel->value_align);
     int64_t block = ((job->count - 1) >> shift) + 1;
     if (kernel->pattern == WEFT_PATTERN_SCAN)
         block = weft_min(block, SCAN_BLOCK_BYTES / weft_max(8, (int64_t)kernel->value_size));
-    if (block > lanes / 2) block = (block + lanes - 1) & -lanes;
+    const int64_t lanes = block > 128 ? 64 : block > 16 ? 32 : block > 8 ? 16 : 1;
+    block = (block + lanes - 1) & -lanes;
     /* Strands a multiple of 4 KiB apart would fight over the same cache sets. */
     if (kernel->pattern == WEFT_PATTERN_SCAN && block % 1024 == 0) block += 192;
     job->block = block;
