@@ -62,3 +62,17 @@ target_compile_definitions(linking PRIVATE PLUGIN="$<TARGET_FILE_NAME:plugin>")
 # A sanitizer calls dlopen itself, and so would miss a RUNPATH.
 target_link_options(linking PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(linking plugin)
+
+# These two build programs of their own, which a sanitised library would have to be linked like.
+if(NOT WEFT_SANITIZE)
+  foreach(name building refusals)
+    add_suite(${name} openmp ${name}.c workshop.c)
+    target_compile_definitions(${name} PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}" HOST_CC="${CMAKE_C_COMPILER}"
+                               CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>)
+  endforeach()
+endif()
+
+foreach(grid "1" "40" "3;70;19")
+  string(REPLACE ";" "x" name "heat_${grid}")
+  add_runs(${name} "seq;serial;openmp" heat ${grid})
+endforeach()

@@ -156,7 +156,8 @@ TEST(awkward_boxes_run_every_index_once) {
     check_box(3, (int64_t[]){100003, 3, 3});
     check_box(3, (int64_t[]){70001, 1, 1});
     check_box(3, (int64_t[]){101, 99, 131});
-    check_box(3, (int64_t[]){9, 300, 2100});
+    check_box(3, (int64_t[]){9, 300, 2100}); /* a CPU goes through its planes in strips */
+    check_box(2, (int64_t[]){13, 70001});
     check_box(6, (int64_t[]){7, 6, 5, 9, 8, 7});
 }
 

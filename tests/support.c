@@ -36,11 +36,14 @@ int end_test(void **state WEFT_UNUSED) {
     return last_status ? -1 : 0;
 }
 
+void skip_suite(const char *reason) {
+    printf("skipped: %s\n", reason);
+    exit(SKIPPED);
+}
+
 void require_backend(void) {
     const char *obstacle = weft_why_unavailable(weft_par);
-    if (!obstacle) return;
-    printf("skipped: %s\n", obstacle);
-    exit(SKIPPED);
+    if (obstacle) skip_suite(obstacle);
 }
 
 bool on_gpu(void) {

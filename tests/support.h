@@ -22,7 +22,8 @@
 int begin_test(void **state);
 int end_test(void **state);
 
-/* Ends the program as a counted skip if the back end cannot run here. */
+/* These end the program as a counted skip: always, or if the back end cannot run here. */
+_Noreturn void skip_suite(const char *reason);
 void require_backend(void);
 bool on_gpu(void);
 

@@ -2,6 +2,7 @@
 #include "common/unit.h"
 #include "lower/lower.h"
 
+#include <elf.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Object.h>
@@ -101,6 +102,33 @@ static LLVMModuleRef load_units(bytes section, linked_program *program) {
     return link_units(units, count);
 }
 
+/* The names that the program defines as ordinary, not weak, symbols. */
+static words strong_symbols(LLVMBinaryRef binary) {
+    const bytes table = read_section(binary, ".symtab"), names = read_section(binary, ".strtab");
+    words strong = {NULL, 0};
+    Elf64_Sym symbol;
+    for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
+        memcpy(&symbol, table.data + at, sizeof symbol);
+        if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF) add(&strong, names.data + symbol.st_name);
+    }
+    return strong;
+}
+
+/* If the linker chose a definition that has no bitcode, the weak one must not stand in for it. */
+static void drop_if_overridden(LLVMValueRef global, words strong) {
+    if (LLVMGetLinkage(global) != LLVMWeakAnyLinkage) return;
+    for (size_t k = 0; k < strong.count; k++) {
+        if (strcmp(strong.item[k], name_of(global)) != 0) continue;
+        LLVMModuleRef module = LLVMGetGlobalParent(global);
+        LLVMTypeRef type = LLVMGlobalGetValueType(global);
+        rename_value(global, "");
+        LLVMValueRef missing = LLVMIsAFunction(global) ? LLVMAddFunction(module, strong.item[k], type) : LLVMAddGlobal(module, type, strong.item[k]);
+        if (!LLVMIsAFunction(global)) LLVMSetGlobalConstant(missing, LLVMIsGlobalConstant(global));
+        LLVMReplaceAllUsesWith(global, missing);
+        return;
+    }
+}
+
 linked_program load_program(const char *path) {
     LLVMMemoryBufferRef file;
     char *error;
@@ -112,5 +140,9 @@ linked_program load_program(const char *path) {
     if (program.kernels.count) program.module = load_units(read_section(binary, WEFT_UNIT_SECTION), &program);
     for (const kernel *k = program.kernels.item; k < program.kernels.item + program.kernels.count; k++)
         if (!k->symbol) die("the object with kernel \"%s\" has lost its " WEFT_UNIT_SECTION " section; compile it again", k->name);
+    if (!program.module) return program;
+    const words strong = strong_symbols(binary);
+    EACH_FUNCTION(f, program.module) drop_if_overridden(f, strong);
+    EACH_GLOBAL(g, program.module) drop_if_overridden(g, strong);
     return program;
 }

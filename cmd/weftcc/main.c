@@ -168,7 +168,10 @@ static words link_command(words objects, const char *output) {
 /* Returns the objects that hold the program's GPU code: none if it has no kernels. */
 static words build_gpu_code(void) {
     const char *trial = scratch_file("trial"), *log = scratch_file("link.log"), *image = scratch_file("image.o");
-    const int status = step(link_command((words){NULL, 0}, trial), log);
+    words trial_link = link_command((words){NULL, 0}, trial);
+    for (size_t k = 0; k < trial_link.count; k++) /* weft-lower reads the symbol table */
+        if (is_listed(trial_link.item[k], "-s -Wl,-s -Wl,--strip-all") && strcmp(trial_link.item[k - 1], "-Xlinker") != 0) trial_link.item[k] = "-Wl,-S";
+    const int status = step(trial_link, log);
     if (status) {
         fputs(read_file(log).data, stderr);
         exit(status);
@@ -181,12 +184,17 @@ static words build_gpu_code(void) {
     return objects;
 }
 
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static void link_all(void) {
     const char *output = line.output ? line.output : "a.out";
     const words dependencies = WORDS("-MF", with_suffix(output, ".d"), "-MQ", output);
     for (const input *file = line.inputs; file < line.inputs + line.input_count; file++) {
         if (!file->is_c) continue;
-        if (!strcmp(file->path, output)) die("the output %s is also an input; name another", output);
+        if (is_same_file(file->path, output)) die("the output %s is also an input; name another", output);
         const char *object = scratch_file(with_suffix(base_name(file->path), ".o"));
         compile(file, object, line.wants_dependencies && !line.names_dependency_file ? dependencies : (words){NULL, 0});
         line.link.item[file->link_position] = object;

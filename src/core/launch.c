@@ -36,7 +36,7 @@ static weft_status run(const weft_launch *launch) {
     if (weft_cpu_in_kernel) return weft_cpu_launch(WEFT_HOT, launch, count);
 
     weft_site site;
-    status = weft_resolve(launch->policy, &site);
+    status = weft_resolve(&launch->policy, &site);
     if (status) return status;
     if (site.queue) return weft_gpu_launch_kernel(site.queue, launch, count);
     if (weft_gpu_is_started()) {

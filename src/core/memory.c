@@ -14,7 +14,7 @@ static weft_status take_block(weft_policy policy, weft_site *site, weft_allocati
     if ((unsigned)block->space > WEFT_MANAGED)
         return weft_fail(WEFT_BAD_ARGUMENT, "%d is not a memory space; use WEFT_DEVICE, WEFT_HOST, "
                                             "WEFT_PINNED or WEFT_MANAGED", block->space);
-    weft_status status = weft_resolve(policy, site);
+    weft_status status = weft_resolve(&policy, site);
     if (status) return status;
     if (!site->queue) block->space = WEFT_HOST;
     if (block->space != WEFT_HOST) block->device = weft_gpu_device_of(site->queue);
@@ -80,7 +80,7 @@ weft_place weft_locate(const void *pointer) { return weft_gpu_locate(pointer); }
 
 bool weft_can_reach(weft_policy policy, const void *pointer) {
     weft_site site;
-    if (weft_report(weft_resolve(policy, &site)) || !pointer) return false;
+    if (weft_report(weft_resolve(&policy, &site)) || !pointer) return false;
     const weft_place place = weft_locate(pointer);
     return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place) : place.space != WEFT_DEVICE;
 }

@@ -15,30 +15,30 @@ static weft_backend choose_backend(void) {
     return atomic_compare_exchange_strong(&best_backend, &chosen, found) ? found : chosen;
 }
 
-weft_status weft_resolve(weft_policy policy, weft_site *site) {
+weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
     weft_status status = weft_settings_load();
     if (status) return status;
-    *site = (weft_site){policy.backend, NULL};
+    *site = (weft_site){policy->backend, NULL};
     if (site->backend == WEFT_PAR) site->backend = atomic_load_explicit(&best_backend, memory_order_relaxed);
     if (site->backend == WEFT_PAR) site->backend = choose_backend();
 
     if (site->backend == WEFT_CUDA) {
-        status = weft_gpu_queue_of(policy, &site->queue);
+        status = weft_gpu_queue_of(*policy, &site->queue);
         if (status == WEFT_UNAVAILABLE) weft_error_prepend("the cuda back end is unavailable: ");
         return status;
     }
-    if (site->backend > WEFT_CUDA || policy.queue)
+    if (site->backend > WEFT_CUDA || policy->queue)
         return weft_fail(WEFT_BAD_ARGUMENT, "the policy is not valid; start from weft_par or another of the constants");
-    if (policy.has_device && policy.device != 0)
+    if (policy->has_device && policy->device != 0)
         return weft_fail(WEFT_UNAVAILABLE, "the %s back end has only device 0, not %d; ask weft_describe for the count",
-                         weft_backend_name(site->backend), policy.device);
+                         weft_backend_name(site->backend), policy->device);
     return WEFT_OK;
 }
 
 weft_status weft_fence(weft_policy policy) {
     if (weft_cpu_in_kernel) return WEFT_OK;
     weft_site site;
-    const weft_status status = weft_resolve(policy, &site);
+    const weft_status status = weft_resolve(&policy, &site);
     return weft_report(status || !site.queue ? status : weft_gpu_wait(site.queue));
 }
 
@@ -46,7 +46,7 @@ weft_status weft_fence_all(void) { return weft_report(weft_gpu_wait_all()); }
 
 static weft_status make_queue(weft_policy policy, void *const *stream, weft_policy *queue) {
     weft_site site;
-    weft_status status = weft_resolve(policy, &site);
+    weft_status status = weft_resolve(&policy, &site);
     if (status) return status;
     if (!queue) return weft_fail(WEFT_BAD_ARGUMENT, "there is nowhere to put the new queue; pass a weft_policy's address");
     if (!site.queue && stream && *stream)
@@ -68,7 +68,7 @@ weft_status weft_queue_wrap(weft_policy policy, void *stream, weft_policy *queue
 
 weft_status weft_queue_destroy(weft_policy queue) {
     weft_site site;
-    const weft_status status = weft_resolve(queue, &site);
+    const weft_status status = weft_resolve(&queue, &site);
     if (status || !site.queue) return weft_report(status);
     if (queue.queue) return weft_report(weft_gpu_queue_destroy(site.queue));
     return weft_report(weft_fail(WEFT_BAD_ARGUMENT, "a default queue cannot be destroyed; pass the policy "
@@ -77,14 +77,14 @@ weft_status weft_queue_destroy(weft_policy queue) {
 
 weft_status weft_queue_stream(weft_policy policy, void **stream) {
     weft_site site;
-    const weft_status status = weft_resolve(policy, &site);
+    const weft_status status = weft_resolve(&policy, &site);
     if (!status) *stream = site.queue ? weft_gpu_stream_of(site.queue) : NULL;
     return weft_report(status);
 }
 
 weft_status weft_describe(weft_policy policy, weft_description *description) {
     weft_site site;
-    const weft_status status = weft_resolve(policy, &site);
+    const weft_status status = weft_resolve(&policy, &site);
     if (status) return weft_report(status);
     *description = (weft_description){.backend = site.backend, .backend_name = weft_backend_name(site.backend)};
     if (site.queue) weft_gpu_describe(weft_gpu_device_of(site.queue), description);
@@ -94,7 +94,7 @@ weft_status weft_describe(weft_policy policy, weft_description *description) {
 
 const char *weft_why_unavailable(weft_policy policy) {
     weft_site site;
-    return weft_resolve(policy, &site) ? weft_error_text() : NULL;
+    return weft_resolve(&policy, &site) ? weft_error_text() : NULL;
 }
 
 weft_status weft_finalize(void) {

@@ -4,15 +4,17 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     ALIGNMENT = 64,
     SMALLEST_CACHED_HOST_BLOCK = 128 << 10,
     HUGE_PAGE = 2 << 20,
+    OFFSETS = 16,
+    OFFSET_STEP = 4096 + 5 * ALIGNMENT,
     MOST_BLOCKS = 32,
     MOST_BYTES = 256 << 20,
 };
@@ -63,20 +65,31 @@ static bool reuse(weft_allocation *block) {
     return block->base;
 }
 
+static bool has_huge_pages(const weft_allocation *block) { return block->capacity >= 2 * (size_t)HUGE_PAGE; }
+
+/*
+ * Whole huge pages spare the TLB and fill the caches evenly. Each block starts at another offset in
+ * its first, so that the arrays of one loop do not meet in the same cache sets.
+ */
+static char *allocate_huge(size_t bytes) {
+    static atomic_size_t blocks;
+    const size_t offset = blocks++ % OFFSETS * OFFSET_STEP, whole = (offset + bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    char *pages = aligned_alloc(HUGE_PAGE, whole);
+    if (!pages) return NULL;
+    madvise(pages, whole, MADV_HUGEPAGE); /* only a hint, so it may fail */
+    return pages + offset;
+}
+
 static weft_status obtain(weft_allocation *block) {
     if (block->device) return weft_gpu_alloc(block->device, block->space, block->capacity, (void **)&block->base);
-    if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0)
-        return weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory");
-    if (block->capacity >= 2 * (size_t)HUGE_PAGE) { /* only a hint, so it may fail */
-        const size_t to_page = -(uintptr_t)block->base % (size_t)sysconf(_SC_PAGESIZE);
-        madvise(block->base + to_page, block->capacity - to_page, MADV_HUGEPAGE);
-    }
-    return WEFT_OK;
+    if (has_huge_pages(block)) block->base = allocate_huge(block->capacity);
+    else if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0) block->base = NULL;
+    return block->base ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory");
 }
 
 static weft_status discard(const weft_allocation *block) {
     if (block->device) return weft_gpu_free(block->device, block->space, block->base);
-    free(block->base);
+    free(block->base - (has_huge_pages(block) ? (uintptr_t)block->base % HUGE_PAGE : 0));
     return WEFT_OK;
 }
 

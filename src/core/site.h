@@ -9,6 +9,6 @@ typedef struct {
     weft_queue *queue;    /* NULL on the CPU */
 } weft_site;
 
-weft_status weft_resolve(weft_policy policy, weft_site *site);
+weft_status weft_resolve(const weft_policy *policy, weft_site *site);
 
 #endif

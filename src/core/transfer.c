@@ -36,7 +36,8 @@ static weft_status locate_within_bounds(const void *pointer, size_t bytes, weft_
 static weft_status wait_for_owner(weft_place place, int own_device) {
     if (place.space != WEFT_DEVICE || place.device == own_device) return WEFT_OK;
     weft_site owner;
-    const weft_status status = weft_resolve(weft_with_device(weft_cuda, place.device), &owner);
+    const weft_policy policy = weft_with_device(weft_cuda, place.device);
+    const weft_status status = weft_resolve(&policy, &owner);
     return status ? status : weft_gpu_wait(owner.queue);
 }
 
@@ -45,7 +46,7 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
         return weft_fail(WEFT_BAD_ARGUMENT, "the size has overflowed or is negative; check how it is computed");
     weft_place target, source;
     weft_site asked;
-    weft_status status = weft_resolve(policy, &asked);
+    weft_status status = weft_resolve(&policy, &asked);
     if (!status) status = locate_within_bounds(to, bytes, &target);
     if (!status) status = locate_within_bounds(from, bytes, &source);
     if (status) return status;
@@ -59,7 +60,7 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
     if (device != asked_device) {
         mover->policy = device < 0 ? host_policy(asked) : weft_with_device(weft_cuda, device);
         if (asked.queue) status = weft_gpu_wait(asked.queue);
-        if (!status) status = weft_resolve(mover->policy, &mover->site);
+        if (!status) status = weft_resolve(&mover->policy, &mover->site);
     }
     if (!status) status = wait_for_owner(target, device);
     return status ? status : wait_for_owner(source, device);

@@ -18,8 +18,10 @@ enum {
 /* gcc's -O3 would unroll a loop over lanes before it could be vectorised. */
 #ifdef __clang__
 #define WEFT_UNROLL_ONLY_VECTORS
+#define WEFT_KEEP_LOOP
 #else
 #define WEFT_UNROLL_ONLY_VECTORS WEFT_PRAGMA(GCC unroll 4)
+#define WEFT_KEEP_LOOP WEFT_PRAGMA(GCC unroll 1)
 #endif
 
 /* A position in a box, which moves in row-major order. */
@@ -138,7 +140,7 @@ typedef struct {
 WEFT_INLINE void weft_lanes_halve(weft_lanes *lanes, const weft_body *body, int64_t width,
                                   weft_temporaries t) {
     if (2 * width > weft_lane_count(body)) return;
-    WEFT_UNROLL_ONLY_VECTORS
+    WEFT_KEEP_LOOP
     for (int64_t lane = 0; lane < width; lane++) {
         weft_lane_get(lanes, body, lane, t.left);
         weft_lane_get(lanes, body, lane + width, t.right);

@@ -1,0 +1,17 @@
+/* A scratch folder, with a space in its name, for tests that run weftcc. */
+#ifndef WEFT_TESTS_WORKSHOP_H
+#define WEFT_TESTS_WORKSHOP_H
+
+#include "support.h"
+
+/* A group's set-up and tear-down. In between it is the working directory, with weftcc on the PATH. */
+int open_workshop(void **state);
+int close_workshop(void **state);
+
+__attribute__((format(printf, 2, 3))) void write_source(const char *name, const char *format, ...);
+
+/* These run a shell command and return what it printed. */
+const char *succeeds(const char *command);
+const char *fails(const char *command);
+
+#endif
