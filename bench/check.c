@@ -69,7 +69,10 @@ static bool sum_is_right(const bench_call *c, int power) {
     double sum = 0;
     for (int64_t i = 0; i < c->n; i++) {
         const double x = at(c->type, c->x, i);
-        sum += c->operation == DOT ? x * at(c->type, c->y, i) : power == 1 ? x : power == 2 ? x * x : x * x * x;
+        sum += c->operation == DOT ? x * at(c->type, c->y, i)
+               : power == 1        ? x
+               : power == 2        ? x * x
+                                   : x * x * x;
     }
     return agrees(c->type, c->result[power - 1], sum);
 }

@@ -45,10 +45,13 @@ static double time_calls(contender *c, int calls) {
 
 static double time_round(contender *c) {
     double samples[MOST_SAMPLES], once = 0;
-    for (const double start = now_us(); once == 0 || now_us() - start < round_us / 4;) once = time_calls(c, 1);
-    const int calls = 1 + (int)(shortest_sample_us / once); /* so that the clock's own cost vanishes */
+    for (const double start = now_us(); once == 0 || now_us() - start < round_us / 4;)
+        once = time_calls(c, 1);
+    const int calls =
+        1 + (int)(shortest_sample_us / once); /* so that the clock's own cost vanishes */
     size_t count = 0;
-    for (const double start = now_us(); count < FEWEST_SAMPLES || (count < MOST_SAMPLES && now_us() - start < round_us);)
+    for (const double start = now_us();
+         count < FEWEST_SAMPLES || (count < MOST_SAMPLES && now_us() - start < round_us);)
         samples[count++] = time_calls(c, calls);
     return median(samples, count) / (c->call.operation == TINY ? TINY_LAUNCHES : 1);
 }
@@ -71,8 +74,10 @@ static bench_call make_inputs(const bench_case *c) {
     for (int d = 0; d < 3; d++) call.n *= call.extent[d] = c->extent[d] ? c->extent[d] : 1;
     const size_t bytes = (size_t)call.n * size_of(c->type);
     generate(c->type, call.x = host_array(bytes), call.n, 1);
-    if (c->operation == TRIAD || c->operation == WAVES || c->operation == DOT) generate(c->type, call.y = host_array(bytes), call.n, 2);
-    if (c->operation < DOT || (c->operation > MOMENTS && c->operation != BOX_SUM)) call.out = host_array(bytes);
+    if (c->operation == TRIAD || c->operation == WAVES || c->operation == DOT)
+        generate(c->type, call.y = host_array(bytes), call.n, 2);
+    if (c->operation < DOT || (c->operation > MOMENTS && c->operation != BOX_SUM))
+        call.out = host_array(bytes);
     return call;
 }
 
@@ -95,33 +100,43 @@ static bool check_and_release(const contender *c, bench_call host) {
 }
 
 static void name_case(const bench_case *c, char *name, size_t size) {
-    static const char *const operations[] = {"empty", "tiny", "allocate", "triad", "waves", "dot", "sum", "minloc",
-                                             "moments", "exclusive scan", "inclusive scan", "compact", "stencil", "box sum", "box scale"};
+    static const char *const operations[] = {
+        "empty",   "tiny",    "allocate", "triad",          "waves",          "dot",
+        "sum",     "minloc",  "moments",  "exclusive scan", "inclusive scan", "compact",
+        "stencil", "box sum", "box scale"};
     static const char *const types[] = {"f64", "f32", "i64", "i32", "u8"};
     const int64_t *e = c->extent;
     const int used = snprintf(name, size, "%s %s ", operations[c->operation], types[c->type]);
-    if (e[1]) snprintf(name + used, size - (size_t)used, "%" PRId64 "x%" PRId64 "x%" PRId64, e[0], e[1], e[2]);
-    else if (e[0] >= 1024 && !(e[0] & (e[0] - 1))) snprintf(name + used, size - (size_t)used, "2^%d", __builtin_ctzll((uint64_t)e[0]));
-    else snprintf(name + used, size - (size_t)used, "%" PRId64, e[0]);
+    if (e[1])
+        snprintf(name + used, size - (size_t)used, "%" PRId64 "x%" PRId64 "x%" PRId64, e[0], e[1],
+                 e[2]);
+    else if (e[0] >= 1024 && !(e[0] & (e[0] - 1)))
+        snprintf(name + used, size - (size_t)used, "2^%d", __builtin_ctzll((uint64_t)e[0]));
+    else
+        snprintf(name + used, size - (size_t)used, "%" PRId64, e[0]);
 }
 
 static bool run_case(const bench_case *c, const char *name, const bench_side *peer) {
     const bench_call inputs = make_inputs(c);
-    contender weft = prepare(&weft_side, &inputs), other = {NULL};
+    contender weft = prepare(&weft_side, &inputs), other = {.side = NULL};
     if (peer) other = prepare(peer, &inputs);
     for (int round = 0; round < ROUNDS; round++) {
         if (peer) other.round_median[round] = time_round(&other);
         weft.round_median[round] = time_round(&weft);
     }
-    const bool weft_right = check_and_release(&weft, inputs), peer_right = !peer || check_and_release(&other, inputs);
+    const bool weft_right = check_and_release(&weft, inputs),
+               peer_right = !peer || check_and_release(&other, inputs);
     free(inputs.x);
     free(inputs.y);
     free(inputs.out);
 
-    const double weft_us = median(weft.round_median, ROUNDS), peer_us = median(other.round_median, ROUNDS);
+    const double weft_us = median(weft.round_median, ROUNDS),
+                 peer_us = median(other.round_median, ROUNDS);
     printf("%-32s %11.3f", name, weft_us);
     if (peer) printf(" %11.3f %8.2f", peer_us, peer_us / weft_us);
-    if (peer && c->target > 0) printf(" %6g %s", c->target, peer_us / weft_us >= (c->target == 1 ? parity : c->target) ? "met" : "SHORT");
+    if (peer && c->target > 0)
+        printf(" %6g %s", c->target,
+               peer_us / weft_us >= (c->target == 1 ? parity : c->target) ? "met" : "SHORT");
     printf("%s%s\n", weft_right ? "" : " WEFT IS WRONG", peer_right ? "" : " THE PEER IS WRONG");
     fflush(stdout);
     return weft_right;
@@ -154,7 +169,8 @@ int main(int argc, char **argv) {
         char name[96];
         name_case(c, name, sizeof name);
         bool wanted = argc == first_filter;
-        for (int k = first_filter; k < argc; k++) wanted |= strstr(name, argv[k]) || (c->target > 0 && !strcmp(argv[k], "targets"));
+        for (int k = first_filter; k < argc; k++)
+            wanted |= strstr(name, argv[k]) || (c->target > 0 && !strcmp(argv[k], "targets"));
         if (wanted) right &= run_case(c, name, peer);
     }
     if (peer) peer->stop();

@@ -9,9 +9,13 @@
 WEFT_FOR(empty, (i)) {}
 WEFT_FOR(tiny, (i), (const int32_t *, x), (int32_t *, out)) { out[i] = x[i] + 1; }
 
-WEFT_FOR(waves, (i), (const double *, x), (const double *, y), (double *, out)) { out[i] = exp(-x[i]) * sin(y[i]); }
+WEFT_FOR(waves, (i), (const double *, x), (const double *, y), (double *, out)) {
+    out[i] = exp(-x[i]) * sin(y[i]);
+}
 
-WEFT_REDUCE(dot, (i), (weft_sum_f64, sum), (const double *, x), (const double *, y)) { *sum += x[i] * y[i]; }
+WEFT_REDUCE(dot, (i), (weft_sum_f64, sum), (const double *, x), (const double *, y)) {
+    *sum += x[i] * y[i];
+}
 
 typedef struct {
     double power[3];
@@ -40,10 +44,12 @@ WEFT_SCAN(compact, (i), (weft_sum_i32, kept, final), (const double *, x), (doubl
 WEFT_FOR(stencil, (i, j, k), (int64_t, ny), (int64_t, nz), (const double *, x), (double *, out)) {
     const double(*u)[ny][nz] = (const double(*)[ny][nz])x;
     double(*v)[ny][nz] = (double(*)[ny][nz])out;
-    v[i][j][k] = 0.4 * u[i][j][k] + 0.1 * (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] + u[i][j + 1][k] + u[i][j][k - 1] + u[i][j][k + 1]);
+    v[i][j][k] = 0.4 * u[i][j][k] + 0.1 * (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] +
+                                           u[i][j + 1][k] + u[i][j][k - 1] + u[i][j][k + 1]);
 }
 
-WEFT_REDUCE(box_sum, (i, j, k), (weft_sum_f64, sum), (int64_t, ny), (int64_t, nz), (const double *, x)) {
+WEFT_REDUCE(box_sum, (i, j, k), (weft_sum_f64, sum), (int64_t, ny), (int64_t, nz),
+            (const double *, x)) {
     *sum += x[(i * ny + j) * nz + k];
 }
 
@@ -64,9 +70,13 @@ WEFT_FOR(box_scale, (i, j, k), (int64_t, ny), (int64_t, nz), (const double *, x)
 
 static void run_box(bench_call *c) {
     const int64_t nx = c->extent[0], ny = c->extent[1], nz = c->extent[2];
-    if (c->operation == BOX_SUM) weft_reduce(weft_par, weft_range(nx, ny, nz), box_sum, c->result, ny, nz, c->x);
-    else if (c->operation == BOX_SCALE) weft_for(weft_par, weft_range(nx, ny, nz), box_scale, ny, nz, c->x, c->out);
-    else weft_for(weft_par, weft_box({1, nx - 1}, {1, ny - 1}, {1, nz - 1}), stencil, ny, nz, c->x, c->out);
+    if (c->operation == BOX_SUM)
+        weft_reduce(weft_par, weft_range(nx, ny, nz), box_sum, c->result, ny, nz, c->x);
+    else if (c->operation == BOX_SCALE)
+        weft_for(weft_par, weft_range(nx, ny, nz), box_scale, ny, nz, c->x, c->out);
+    else
+        weft_for(weft_par, weft_box({1, nx - 1}, {1, ny - 1}, {1, nz - 1}), stencil, ny, nz, c->x,
+                 c->out);
     if (c->operation != BOX_SUM) weft_fence(weft_par);
 }
 
@@ -81,7 +91,9 @@ static void run(bench_call *c) {
         for (int k = 0; k < TINY_LAUNCHES; k++) weft_for(weft_par, range, tiny, c->x, c->out);
         break;
     case WAVES: weft_for(weft_par, range, waves, c->x, c->y, c->out); break;
-    case ALLOCATE: weft_free(weft_alloc_uninitialized(weft_par, WEFT_DEVICE, "block", (size_t)c->n)); return;
+    case ALLOCATE:
+        weft_free(weft_alloc_uninitialized(weft_par, WEFT_DEVICE, "block", (size_t)c->n));
+        return;
     case DOT: weft_reduce(weft_par, range, dot, c->result, c->x, c->y); return;
     case MOMENTS:
         weft_reduce(weft_par, range, moments, &sums, c->x);
@@ -104,8 +116,8 @@ static const char *start(bool *is_gpu) {
     weft_description device;
     weft_describe(weft_par, &device);
     *is_gpu = device.is_gpu;
-    snprintf(text, sizeof text, "Weft %s, %s on %s, %d %s", WEFT_VERSION, device.backend_name, device.device_name,
-             device.processors, device.is_gpu ? "multiprocessors" : "threads");
+    snprintf(text, sizeof text, "Weft %s, %s on %s, %d %s", WEFT_VERSION, device.backend_name,
+             device.device_name, device.processors, device.is_gpu ? "multiprocessors" : "threads");
     return text;
 }
 

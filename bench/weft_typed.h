@@ -2,7 +2,9 @@
 #define TYPED(name) WEFT_CAT(name, SUFFIX)
 #define T weft_value(TYPED(weft_sum_))
 
-WEFT_FOR(TYPED(triad_), (i), (const T *, x), (const T *, y), (T *, out)) { out[i] = x[i] + 3 * y[i]; }
+WEFT_FOR(TYPED(triad_), (i), (const T *, x), (const T *, y), (T *, out)) {
+    out[i] = x[i] + 3 * y[i];
+}
 
 WEFT_REDUCE(TYPED(sum_), (i), (TYPED(weft_sum_), sum), (const T *, x)) { *sum += x[i]; }
 

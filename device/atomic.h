@@ -25,7 +25,8 @@ typedef enum {
     WEFT_RMW_FMIN,
 } weft_rmw;
 
-/* Objects have 1, 2, 4 or 8 bytes, and values are their bits, zero-extended. Both return the old value. */
+/* Objects have 1, 2, 4 or 8 bytes, and values are their bits, zero-extended. Both return the old
+ * value. */
 uint64_t weft_gpu_atomic_rmw(void *object, uint32_t bytes, weft_rmw operation, uint64_t operand);
 uint64_t weft_gpu_atomic_cas(void *object, uint32_t bytes, uint64_t expected, uint64_t desired);
 

@@ -3,8 +3,9 @@
  *
  * Each group draws a ticket when it starts. The counter's low half numbers the groups in starting
  * order, and its high half counts launches: the last to draw resets the one and advances the other.
- * A group waits only for lower tickets, whose holders are already running, so no order of scheduling
- * can deadlock. All of this lives in device memory, so a recorded launch can be replayed.
+ * A group waits only for lower tickets, whose holders are already running, so no order of
+ * scheduling can deadlock. All of this lives in device memory, so a recorded launch can be
+ * replayed.
  *
  * A cell holds one value as 64-bit words, each of which is 32 bits of it under the launch's tag.
  * Every word proves its own freshness, so relaxed accesses suffice and nothing needs a fence or
@@ -28,19 +29,24 @@ static inline uint64_t weft_ticket_draw(weft_scratch *scratch) {
 
 /* Separate from drawing, so that a reduction can work while its ticket is on the way. */
 static inline void weft_ticket_settle(weft_scratch *scratch, uint64_t ticket) {
-    if (weft_ticket_is_last(ticket)) weft_gpu_store(&scratch->tickets, (uint64_t)weft_ticket_tag(ticket) << 32, 0);
+    if (weft_ticket_is_last(ticket))
+        weft_gpu_store(&scratch->tickets, (uint64_t)weft_ticket_tag(ticket) << 32, 0);
 }
 
 static inline uint64_t *weft_cell(const weft_body *body, weft_scratch *scratch, uint32_t number) {
     return scratch->cells + number * weft_piece_count(body->value_size);
 }
 
-static inline uint64_t weft_tagged(uint32_t tag, uint32_t piece) { return (uint64_t)tag << 32 | piece; }
+static inline uint64_t weft_tagged(const weft_body *body, uint32_t tag, const weft_piece *value,
+                                   size_t k) {
+    return (uint64_t)tag << 32 | (k * sizeof *value < body->value_size ? value[k] : 0);
+}
 
 static inline void weft_cell_post(const weft_body *body, uint64_t *cell, uint32_t tag,
                                   const weft_piece *value) {
     for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
-        weft_gpu_store(cell + k, weft_tagged(tag, value[k]), weft_tagged(tag, value[k + 1]));
+        weft_gpu_store(cell + k, weft_tagged(body, tag, value, k),
+                       weft_tagged(body, tag, value, k + 1));
 }
 
 /* Returns false, leaving rubbish in `value`, if it has not all arrived. */
@@ -58,11 +64,13 @@ static inline bool weft_cell_try(const weft_body *body, const uint64_t *cell, ui
 
 static inline void weft_cell_await(const weft_body *body, const uint64_t *cell, uint32_t tag,
                                    weft_piece *value) {
-    while (!weft_cell_try(body, cell, tag, value)) {}
+    while (!weft_cell_try(body, cell, tag, value)) {
+    }
 }
 
 static inline void weft_announce(const weft_gpu_launch *launch) {
-    if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started) weft_gpu_store_to_host(launch->started, launch->number, 0);
+    if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started)
+        weft_gpu_store_to_host(launch->started, launch->number, 0);
 }
 
 /* Hands a launch's result to whoever asked for it. */
@@ -71,7 +79,8 @@ static inline void weft_deliver(const weft_body *body, const weft_gpu_launch *la
     if (launch->result) weft_value_copy(body, launch->result, value);
     if (!launch->mailbox) return;
     for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
-        weft_gpu_store_to_host(launch->mailbox + k, weft_tagged(WEFT_MAILBOX_TAG, value[k]), weft_tagged(WEFT_MAILBOX_TAG, value[k + 1]));
+        weft_gpu_store_to_host(launch->mailbox + k, weft_tagged(body, WEFT_MAILBOX_TAG, value, k),
+                               weft_tagged(body, WEFT_MAILBOX_TAG, value, k + 1));
 }
 
 #endif

@@ -20,16 +20,19 @@ typedef struct {
 
 static inline weft_divisor weft_divisor_of(uint64_t divisor) {
     const uint32_t shift = divisor > 1 ? 64 - (uint32_t)__builtin_clzll(divisor - 1) : 0;
-    const uint64_t multiplier = (uint64_t)((((__uint128_t)1 << (63 + shift)) + divisor - 1) / divisor);
+    const uint64_t multiplier =
+        (uint64_t)((((__uint128_t)1 << (63 + shift)) + divisor - 1) / divisor);
     return (weft_divisor){divisor, multiplier, (uint32_t)(((multiplier - 1) >> 32) + 1), shift};
 }
 
-/* Returns the remainder and leaves the quotient in *n. `small` promises that both are below 2^31. */
+/* Returns the remainder and leaves the quotient in *n. `small` promises that both are below 2^31.
+ */
 static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by, bool small) {
     const uint64_t whole = *n;
     if (small) {
         const uint32_t low = (uint32_t)whole;
-        const uint32_t quotient = (uint32_t)((uint64_t)(2 * low) * by->small_multiplier >> 32) >> by->shift;
+        const uint32_t quotient =
+            (uint32_t)((uint64_t)(2 * low) * by->small_multiplier >> 32) >> by->shift;
         *n = quotient;
         return low - quotient * (uint32_t)by->divisor;
     }
@@ -71,13 +74,14 @@ typedef struct {
 typedef struct {
     uint64_t first_tile, tiles;
     uint64_t extent; /* of the dimension that threads walk */
-    uint32_t items; /* per thread and tile */
+    uint32_t items;  /* per thread and tile */
     uint32_t start_kind;
     const void *start;
     void *result;      /* in device memory, or NULL */
     uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
     weft_scratch *scratch;
-    uint64_t *started; /* pinned memory that gets `number`, so that a fault can be traced; or NULL */
+    uint64_t
+        *started; /* pinned memory that gets `number`, so that a fault can be traced; or NULL */
     uint64_t number;
     weft_tiling tiling;
     weft_axis axis[WEFT_MAX_RANK]; /* last, so that a kernel takes only its rank's worth */

@@ -3,8 +3,9 @@
 #include "tile.h"
 
 /* Runs the thread's next `count` items as straight-line code, if it has that many left. */
-static bool run_batch(const weft_body *body, uint32_t count, bool adjacent, const weft_gpu_launch *launch,
-                      const void *arguments, weft_walk *walk, void *partial) {
+static bool run_batch(const weft_body *body, uint32_t count, bool adjacent,
+                      const weft_gpu_launch *launch, const void *arguments, weft_walk *walk,
+                      void *partial) {
     if (count == 0 || !weft_walk_has(walk, launch, body->rank, count, adjacent)) return false;
 #pragma clang loop unroll(full)
     for (uint32_t k = 0; k < count; k++) {
@@ -50,7 +51,8 @@ static void reduce_own_tiles(const weft_body *body, uint32_t items, const weft_g
             run_tile(body, items, launch, arguments, tile, value);
             continue;
         }
-        /* In a box the next tile may start below this one's end, and bodies must see indices rise. */
+        /* In a box the next tile may start below this one's end, and bodies must see indices rise.
+         */
         body->identity(part);
         run_tile(body, items, launch, arguments, tile, part);
         body->join(value, part);
@@ -58,7 +60,8 @@ static void reduce_own_tiles(const weft_body *body, uint32_t items, const weft_g
 }
 
 /* Joins every group's posted value in a fixed order, with several loads in flight. */
-static void gather_groups(const weft_body *body, weft_scratch *scratch, uint32_t tag, weft_piece *value) {
+static void gather_groups(const weft_body *body, weft_scratch *scratch, uint32_t tag,
+                          weft_piece *value) {
     const uint32_t batch = body->value_size <= 16 ? 4 : 1, groups = weft_gpu_groups();
     _Alignas(WEFT_MAX_VALUE_ALIGN) weft_piece posted[batch][weft_piece_count(body->value_size)];
     body->identity(value);
@@ -69,7 +72,8 @@ static void gather_groups(const weft_body *body, weft_scratch *scratch, uint32_t
             fresh = true;
 #pragma clang loop unroll(full)
             for (uint32_t k = 0, group = first; k < batch; k++, group += WEFT_GROUP_SIZE)
-                fresh &= weft_cell_try(body, weft_cell(body, scratch, group < groups ? group : first), tag, posted[k]);
+                fresh &= weft_cell_try(
+                    body, weft_cell(body, scratch, group < groups ? group : first), tag, posted[k]);
         } while (!fresh);
 #pragma clang loop unroll(full)
         for (uint32_t k = 0; k < batch; k++)
@@ -89,7 +93,8 @@ void weft_gpu_reduce(const weft_body *body, uint32_t items, const weft_gpu_launc
     weft_group_reduce(body, value);
     if (weft_gpu_groups() > 1) {
         if (leader) {
-            weft_cell_post(body, weft_cell(body, launch->scratch, weft_gpu_group()), weft_ticket_tag(ticket), value);
+            weft_cell_post(body, weft_cell(body, launch->scratch, weft_gpu_group()),
+                           weft_ticket_tag(ticket), value);
             *weft_shared_ticket() = ticket;
         }
         weft_gpu_barrier();

@@ -13,11 +13,13 @@ typedef void weft_gpu_pattern(const weft_body *body, uint32_t items, const weft_
 
 weft_gpu_pattern weft_gpu_for, weft_gpu_reduce, weft_gpu_scan;
 
-/* Separates independent items, so that weftcc may overlap their memory accesses. It leaves no code. */
+/* Separates independent items, so that weftcc may overlap their memory accesses. It leaves no code.
+ */
 void weft_gpu_item_end(void);
 
 /* Declares room for one of the body's values. */
-#define WEFT_VALUE(name) _Alignas(WEFT_MAX_VALUE_ALIGN) weft_piece name[weft_piece_count(body->value_size)]
+#define WEFT_VALUE(name) \
+    _Alignas(WEFT_MAX_VALUE_ALIGN) weft_piece name[weft_piece_count(body->value_size)]
 
 typedef uint32_t __attribute__((may_alias)) weft_piece;
 

@@ -8,7 +8,8 @@ static inline uint32_t weft_lane(void) { return weft_gpu_thread() % weft_gpu_wav
 static inline uint32_t weft_wave(void) { return weft_gpu_thread() / weft_gpu_wave_size(); }
 static inline uint32_t weft_waves(void) { return WEFT_GROUP_SIZE / weft_gpu_wave_size(); }
 
-/* In the widest units that the alignment allows, which a memcpy of unknown pointers would not use. */
+/* In the widest units that the alignment allows, which a memcpy of unknown pointers would not use.
+ */
 static inline void weft_value_copy(const weft_body *body, void *to, const void *from) {
     typedef uint64_t __attribute__((may_alias)) wide;
     const size_t size = body->value_size;
@@ -22,7 +23,8 @@ static inline void weft_value_copy(const weft_body *body, void *to, const void *
 
 /* Values in the group's shared memory. */
 static inline void *weft_shared_slot(const weft_body *body, uint32_t slot) {
-    return (char *)weft_gpu_shared() + WEFT_SHARED_HEADER + (size_t)(slot * (uint32_t)body->value_size);
+    return (char *)weft_gpu_shared() + WEFT_SHARED_HEADER +
+           (size_t)(slot * (uint32_t)body->value_size);
 }
 
 static inline uint64_t *weft_shared_ticket(void) { return weft_gpu_shared(); }
@@ -59,7 +61,8 @@ static inline void weft_group_reduce(const weft_body *body, weft_piece *value) {
     if (weft_lane() == 0) weft_value_copy(body, weft_shared_slot(body, weft_wave()), value);
     weft_gpu_barrier();
     if (weft_gpu_thread() != 0) return;
-    for (uint32_t wave = 1; wave < weft_waves(); wave++) body->join(value, weft_shared_slot(body, wave));
+    for (uint32_t wave = 1; wave < weft_waves(); wave++)
+        body->join(value, weft_shared_slot(body, wave));
 }
 
 #endif

@@ -5,38 +5,53 @@
 #include <unistd.h>
 
 static void write_program(void) {
-    write_source("app.c", "#include <stdio.h>\n#include <weft.h>\n"
-                          "double scale(double);\n"
-                          "WEFT_REDUCE(total, (i, j), (weft_sum_f64, sum), (double, x)) { *sum += scale(x); }\n"
-                          "WEFT_FOR(idle, (i)) {}\n"
-                          "WEFT_SCAN(unused, (i), (weft_max_u8, most, final)) {}\n"
-                          "int main(void) {\n"
-                          "    double sum;\n"
-                          "    size_t n = 5;\n"
-                          "    weft_for(weft_hot, weft_range(n), idle);\n"
-                          "    weft_reduce(weft_par, weft_range(n, 2), total, &sum, 1.5);\n"
-                          "    return printf(\"%%g\\n\", sum) < 0;\n"
-                          "}\n");
-    write_source("my scale.c", "#ifndef FACTOR\n#define FACTOR 2\n#endif\ndouble scale(double x) { return FACTOR * x; }\n");
+    write_source(
+        "app.c",
+        "#include <stdio.h>\n#include <weft.h>\n"
+        "double scale(double);\n"
+        "WEFT_REDUCE(total, (i, j), (weft_sum_f64, sum), (double, x)) { *sum += scale(x); }\n"
+        "WEFT_FOR(idle, (i)) {}\n"
+        "WEFT_SCAN(unused, (i), (weft_max_u8, most, final)) {}\n"
+        "int main(void) {\n"
+        "    double sum;\n"
+        "    size_t n = 5;\n"
+        "    weft_for(weft_hot, weft_range(n), idle);\n"
+        "    weft_reduce(weft_par, weft_range(n, 2), total, &sum, 1.5);\n"
+        "    return printf(\"%%g\\n\", sum) < 0;\n"
+        "}\n");
+    write_source("my scale.c", "#ifndef FACTOR\n#define FACTOR 2\n#endif\ndouble scale(double x) { "
+                               "return FACTOR * x; }\n");
 }
 
 TEST(builds_in_one_step_or_several) {
     write_program();
     assert_contains(succeeds("weftcc -O2 app.c 'my scale.c' && ./a.out"), "30\n");
-    assert_contains(succeeds("weftcc -c app.c 'my scale.c' -DFACTOR=3 && ar rcs libscale.a 'my scale.o' && "
-                             "weftcc app.o -L. -lscale -o app && ./app"), "45\n");
-    assert_contains(succeeds("echo \"'my scale.c' -D FACTOR=4\" >more && weftcc -x c - @more -oapp <app.c && ./app"), "60\n");
-    succeeds("weftcc -MMD -c app.c -o first.o && grep -q '^first.o: app.c' first.d && ! grep scratch first.d");
+    assert_contains(
+        succeeds("weftcc -c app.c 'my scale.c' -DFACTOR=3 && ar rcs libscale.a 'my scale.o' && "
+                 "weftcc app.o -L. -lscale -o app && ./app"),
+        "45\n");
+    assert_contains(
+        succeeds(
+            "echo \"'my scale.c' -D FACTOR=4\" >more && weftcc -x c - @more -oapp <app.c && ./app"),
+        "60\n");
+    succeeds("weftcc -MMD -c app.c -o first.o && grep -q '^first.o: app.c' first.d && ! grep "
+             "scratch first.d");
     assert_contains(succeeds("weftcc -E app.c | grep weft_dispatch"), "weft_dispatch");
 }
 
 TEST(headers_are_clean_under_strict_flags) {
     write_program();
-    const char *const flags[] = {"-std=c11 -O0", "-std=c17 -Og -g", "-std=gnu2x -Os -flto", "-O3 -ffast-math -march=native",
-                                 "-O2 -fopenmp -D_FORTIFY_SOURCE=2 -fstack-protector-all -ffunction-sections -Wl,--gc-sections -s"};
+    const char *const flags[] = {"-std=c11 -O0",
+                                 "-std=c17 -Og -g",
+                                 "-std=gnu2x -Os -flto",
+                                 "-O3 -ffast-math -march=native",
+                                 "-O2 -fopenmp -D_FORTIFY_SOURCE=2 -fstack-protector-all",
+                                 "-O1 -ffunction-sections -fdata-sections -Wl,--gc-sections -s"};
     for (int k = 0; k < COUNT_OF(flags); k++) {
-        const outcome *build = shell("weftcc %s -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Wcast-qual -Wfloat-equal "
-                                     "-Werror app.c 'my scale.c' -o app && ./app", flags[k]);
+        const outcome *build = shell("weftcc %s -Wall -Wextra -Wpedantic -Wshadow -Wconversion "
+                                     "-Wundef -Wcast-qual -Wfloat-equal "
+                                     "-Werror app.c 'my scale.c' -o app && ./app",
+                                     flags[k]);
         assert_contains(build->text, "30\n");
     }
 }
@@ -49,7 +64,8 @@ TEST(mismatches_do_not_compile) {
         {"weft_reduce(weft_par, weft_range(4), sum, x, 5)", "conversion"},
         {"weft_reduce(weft_par, weft_range(4), sum, x)", "too few"},
         {"weft_reduce(weft_par, weft_range(4), sum, x, x, x)", "too many"},
-        {"weft_reduce(weft_par, weft_range(4, 4), sum, x, x)", "rank mismatch; give the range one dimension for each index of sum"},
+        {"weft_reduce(weft_par, weft_range(4, 4), sum, x, x)",
+         "rank mismatch; give the range one dimension for each index of sum"},
         {"weft_for(weft_par, weft_range(4), sum, x, x)", "weft_for cannot launch sum"},
         {"weft_reduce(weft_par, weft_range(x), sum, x, x)", "invalid operands"},
         {"weft_join(weft_sum_f32, x, 1)", "generic"},
@@ -57,16 +73,26 @@ TEST(mismatches_do_not_compile) {
         {"} WEFT_FOR(k, (a, b, c, d, e, f, g)) {", "over 6 indices"},
         {"} typedef int three[3]; WEFT_FOR(k, (i), (three, t)) {", "argument t cannot be copied"},
         {"} WEFT_FOR(k, (i), E(a), E(b), E(c), E(d), (int, z)) {", "over 32 arguments"},
-        {"} void z(int *); void j(int *, int *); WEFT_REDUCER(r, int, z, j); void g(void) {", "j must be a function void (int *, const int *)"},
-        {"} typedef struct { char c[2049]; } b; void z(b *); void j(b *, const b *); WEFT_REDUCER(r, b, z, j); void g(void) {", "over 2048 bytes"},
+        {"} void z(int *); void j(int *, int *); WEFT_REDUCER(r, int, z, j); void g(void) {",
+         "j must be a function void (int *, const int *)"},
+        {"} typedef struct { char c[2049]; } b; void z(b *); void j(b *, const b *); "
+         "WEFT_REDUCER(r, b, z, j); void g(void) {",
+         "over 2048 bytes"},
     };
     for (int k = -1; k < COUNT_OF(cases); k++) {
-        write_source("bad.c", "#include <weft.h>\n"
-                              "#define E(p) (int, p##1), (int, p##2), (int, p##3), (int, p##4), (int, p##5), (int, p##6), (int, p##7), (int, p##8)\n"
-                              "WEFT_REDUCE(sum, (i), (weft_sum_f64, s), (double *, x)) { *s += x[i]; }\n"
-                              "void f(double *x) { %s; }\n", k < 0 ? "weft_reduce(weft_par, weft_range(4), sum, x, x)" : cases[k][0]);
-        if (k < 0) succeeds("weftcc -fsyntax-only bad.c");
-        else assert_contains(fails("weftcc -fsyntax-only bad.c 2>log || { grep error log | tr G g; false; }"), cases[k][1]);
+        write_source("bad.c",
+                     "#include <weft.h>\n"
+                     "#define E(p) (int, p##1), (int, p##2), (int, p##3), (int, p##4), (int, "
+                     "p##5), (int, p##6), (int, p##7), (int, p##8)\n"
+                     "WEFT_REDUCE(sum, (i), (weft_sum_f64, s), (double *, x)) { *s += x[i]; }\n"
+                     "void f(double *x) { %s; }\n",
+                     k < 0 ? "weft_reduce(weft_par, weft_range(4), sum, x, x)" : cases[k][0]);
+        if (k < 0)
+            succeeds("weftcc -fsyntax-only bad.c");
+        else
+            assert_contains(
+                fails("weftcc -fsyntax-only bad.c 2>log || { grep error log | tr G g; false; }"),
+                cases[k][1]);
     }
 }
 
@@ -80,31 +106,42 @@ TEST(bad_command_lines_name_the_cause) {
     assert_contains(fails("weftcc app.c -o ./app.c"), "also an input");
     assert_contains(fails("weftcc missing.c"), "missing.c");
     assert_contains(fails("weftcc app.c"), "scale");
-    assert_contains(fails("WEFT_CUDA_HOME=/nowhere weftcc --weft-targets=sm_90 app.c"), "cannot build for sm_90");
-    assert_contains(succeeds("WEFT_CUDA_HOME=/nowhere weftcc app.c 'my scale.c'"), "building for the CPU only, because");
-    assert_string_equal(succeeds("weftcc '--weft-targets= NONE ' app.c 'my scale.c' && ./a.out"), "30\n");
+    assert_contains(fails("WEFT_CUDA_HOME=/nowhere weftcc --weft-targets=sm_90 app.c"),
+                    "cannot build for sm_90");
+    assert_contains(succeeds("WEFT_CUDA_HOME=/nowhere weftcc app.c 'my scale.c'"),
+                    "building for the CPU only, because");
+    assert_string_equal(succeeds("weftcc '--weft-targets= NONE ' app.c 'my scale.c' && ./a.out"),
+                        "30\n");
 }
 
 TEST(images_assemble_for_several_gpus_and_repeat) {
     if (!WITH_GPU) skip();
     write_program();
-    succeeds("for out in one two; do weftcc '--weft-targets=SM_80, sm_90,compute_75' app.c 'my scale.c' -o $out || exit; done; "
-             "cmp one two && grep -q 'target sm_75' one && grep -q 'arch sm_80' one && grep -q 'arch sm_90' one && ! grep -q weft.bitcode one");
+    succeeds("for out in one two; do weftcc '--weft-targets=SM_80, sm_90,compute_75' app.c 'my "
+             "scale.c' -o $out || exit; done; "
+             "cmp one two && grep -q 'target sm_75' one && grep -q 'arch sm_80' one && grep -q "
+             "'arch sm_90' one && ! grep -q weft.bitcode one");
 }
 
 TEST(an_installation_works_wherever_it_is_moved) {
     write_program();
     succeeds("'" CMAKE "' --install '" BUILD_DIR "' --prefix first && mv first moved");
-    assert_contains(succeeds("moved/bin/weftcc app.c 'my scale.c' -o app && ./app && ldd app"), "moved/");
+    assert_contains(succeeds("moved/bin/weftcc app.c 'my scale.c' -o app && ./app && ldd app"),
+                    "moved/");
     assert_contains(succeeds("moved/bin/weft-info"), "openmp, device 0");
     assert_contains(fails("WEFT_BACKEND=abacus moved/bin/weft-info"), "abacus");
-    assert_string_equal(succeeds("$WEFT_CC -O2 app.c 'my scale.c' -o plain $(pkg-config --cflags --libs $(find moved -name weft.pc)) && ./plain"), "30\n");
+    assert_string_equal(succeeds("$WEFT_CC -O2 app.c 'my scale.c' -o plain $(pkg-config --cflags "
+                                 "--libs $(find moved -name weft.pc)) && ./plain"),
+                        "30\n");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(builds_in_one_step_or_several), CASE(headers_are_clean_under_strict_flags), CASE(mismatches_do_not_compile),
-        CASE(bad_command_lines_name_the_cause), CASE(images_assemble_for_several_gpus_and_repeat),
+        CASE(builds_in_one_step_or_several),
+        CASE(headers_are_clean_under_strict_flags),
+        CASE(mismatches_do_not_compile),
+        CASE(bad_command_lines_name_the_cause),
+        CASE(images_assemble_for_several_gpus_and_repeat),
         CASE(an_installation_works_wherever_it_is_moved),
     };
     return cmocka_run_group_tests(tests, open_workshop, close_workshop);

@@ -7,22 +7,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-WEFT_FOR(innocent, (i), (int *, out), (const int *, optional)) { out[i] = optional ? optional[i] : 1; }
-WEFT_FOR(culprit, (i), (int *, good), (int *, bad), (int64_t, offset)) { bad[i + offset] = good[i]; }
+WEFT_FOR(innocent, (i), (int *, out), (const int *, optional)) {
+    out[i] = optional ? optional[i] : 1;
+}
+WEFT_FOR(culprit, (i), (int *, good), (int *, bad), (int64_t, offset)) {
+    bad[i + offset] = good[i];
+}
 WEFT_REDUCE(checked, (i), (weft_sum_i32, sum), (int, limit)) {
     if (i >= limit) abort();
     *sum += 1;
 }
 
-static void print_error_only(weft_status status, const char *message) { printf("status %d: %.40s\n", status, message); }
+static void print_error_only(weft_status status, const char *message) {
+    printf("status %d: %.40s\n", status, message);
+}
 
 static int play(const char *scenario) {
     int *good = weft_alloc(weft_par, "good", 4096), sum = 0;
     /* Unreadable, so that it also faults where the GPU can reach the host's memory. */
     int *host = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!strcmp(scenario, "fork")) {
-        if (fork() == 0) weft_fence(weft_par);
-        else if (wait(&sum) > 0) printf("child %d, parent %d\n", WEXITSTATUS(sum), weft_fence(weft_par));
+        if (fork() == 0)
+            weft_fence(weft_par);
+        else if (wait(&sum) > 0)
+            printf("child %d, parent %d\n", WEXITSTATUS(sum), weft_fence(weft_par));
     } else if (!strcmp(scenario, "abort")) {
         weft_reduce(weft_par, weft_range(100000), checked, &sum, 99999);
     } else if (!strcmp(scenario, "stays")) {
@@ -34,7 +42,8 @@ static int play(const char *scenario) {
     } else {
         const bool wild = !strcmp(scenario, "wild");
         for (int k = 0; k < 5; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
-        weft_for(weft_with_label(weft_par, "step 7"), weft_range(8), culprit, good, wild ? good : host, wild ? 1LL << 40 : 0);
+        weft_for(weft_with_label(weft_par, "step 7"), weft_range(8), culprit, good,
+                 wild ? good : host, wild ? 1LL << 40 : 0);
         if (!strcmp(scenario, "exit")) return 0;
         for (int k = 0; k < 5000; k++) weft_for(weft_par, weft_range(8), innocent, good, NULL);
         weft_fence(weft_par);
@@ -62,13 +71,19 @@ TEST(a_fault_with_good_pointers_names_the_kernel) {
     assert_contains(failure("WEFT_SYNC=1", "wild"), "kernel \"culprit\"");
 }
 
-TEST(a_fault_ends_the_wait_for_a_result) { assert_contains(failure("", "abort"), "kernel \"checked\""); }
+TEST(a_fault_ends_the_wait_for_a_result) {
+    assert_contains(failure("", "abort"), "kernel \"checked\"");
+}
 
-TEST(a_fault_that_nobody_waits_for_still_fails_the_program) { assert_contains(failure("", "exit"), "kernel \"culprit\""); }
+TEST(a_fault_that_nobody_waits_for_still_fails_the_program) {
+    assert_contains(failure("", "exit"), "kernel \"culprit\"");
+}
 
 TEST(a_fault_stays) {
     int reports = 0;
-    for (const char *text = run_self("", "stays")->text; (text = strstr(text, "status 6: ")); text++) reports++;
+    for (const char *text = run_self("", "stays")->text; (text = strstr(text, "status 6: "));
+         text++)
+        reports++;
     assert_int_equal(reports, 3);
 }
 
@@ -80,15 +95,20 @@ TEST(a_forked_child_is_refused_the_gpu) {
 
 TEST(the_default_device_follows_the_rank_or_the_setting) {
     assert_contains(run_self("OMPI_COMM_WORLD_LOCAL_RANK=1000", "fork")->text, "parent 0");
-    assert_contains(failure("WEFT_BACKEND=auto WEFT_DEVICE=1000", "fork"), "WEFT_DEVICE=1000 names no GPU");
+    assert_contains(failure("WEFT_BACKEND=auto WEFT_DEVICE=1000", "fork"),
+                    "WEFT_DEVICE=1000 names no GPU");
 }
 
 int main(int argc, char **argv) {
     if (argc > 1) return play(argv[1]);
     const struct CMUnitTest tests[] = {
-        CASE(a_fault_names_the_kernel_and_the_pointer), CASE(a_fault_with_good_pointers_names_the_kernel),
-        CASE(a_fault_ends_the_wait_for_a_result), CASE(a_fault_that_nobody_waits_for_still_fails_the_program),
-        CASE(a_fault_stays), CASE(a_forked_child_is_refused_the_gpu), CASE(the_default_device_follows_the_rank_or_the_setting),
+        CASE(a_fault_names_the_kernel_and_the_pointer),
+        CASE(a_fault_with_good_pointers_names_the_kernel),
+        CASE(a_fault_ends_the_wait_for_a_result),
+        CASE(a_fault_that_nobody_waits_for_still_fails_the_program),
+        CASE(a_fault_stays),
+        CASE(a_forked_child_is_refused_the_gpu),
+        CASE(the_default_device_follows_the_rank_or_the_setting),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

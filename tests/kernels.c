@@ -5,25 +5,28 @@
 
 WEFT_FOR(nothing, (i)) {}
 
-WEFT_REDUCE(thirty_two, (i), (weft_sum_f64, sum), (char, a), (double, b), (short, c), (float, d), (bool, e), (int64_t, f),
-            (uint8_t, g), (int, h), (int, a2), (int, b2), (int, c2), (int, d2), (int, e2), (int, f2), (int, g2), (int, h2),
-            (int, a3), (int, b3), (int, c3), (int, d3), (int, e3), (int, f3), (int, g3), (int, h3),
-            (int, a4), (int, b4), (int, c4), (int, d4), (int, e4), (int, f4), (char, g4), (const double, h4)) {
-    const double all[] = {a, b, c, d, e, (double)f, g, h, a2, b2, c2, d2, e2, f2, g2, h2, a3, b3, c3, d3, e3, f3, g3, h3, a4, b4, c4, d4, e4, f4, g4, h4};
+WEFT_REDUCE(thirty_two, (i), (weft_sum_f64, sum), (char, a), (double, b), (short, c), (float, d),
+            (bool, e), (int64_t, f), (uint8_t, g), (int, h), (int, a2), (int, b2), (int, c2),
+            (int, d2), (int, e2), (int, f2), (int, g2), (int, h2), (int, a3), (int, b3), (int, c3),
+            (int, d3), (int, e3), (int, f3), (int, g3), (int, h3), (int, a4), (int, b4), (int, c4),
+            (int, d4), (int, e4), (int, f4), (char, g4), (const double, h4)) {
+    const double all[] = {a,  b,  c,  d,  e,  (double)f, g,  h,  a2, b2, c2, d2, e2, f2, g2, h2,
+                          a3, b3, c3, d3, e3, f3,        g3, h3, a4, b4, c4, d4, e4, f4, g4, h4};
     *sum += all[i] * (double)(i + 1);
 }
 
 TEST(takes_0_to_32_arguments) {
     double sum = 0;
     assert_int_equal(weft_for(weft_par, weft_range(3), nothing), WEFT_OK);
-    weft_reduce(weft_par, weft_range(32), thirty_two, &sum, 1, 2, 3, 4, true, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19,
-                20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32);
+    weft_reduce(weft_par, weft_range(32), thirty_two, &sum, 1, 2, 3, 4, true, 6, 7, 8, 9, 10, 11,
+                12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32);
     assert_true(sum == 32 * 33 * 65 / 6.0 - 20);
 }
 
 /* Names that the macros might have wanted for themselves, and the kernel's own. */
-WEFT_SCAN(printf, (index), (weft_sum_i32, partial, done), (int, policy), (int, range), (int, launch), (int, frame),
-          (int, name), (int, result), (int, kernel), (int, total), (int, printf)) {
+WEFT_SCAN(printf, (index), (weft_sum_i32, partial, done), (int, policy), (int, range),
+          (int, launch), (int, frame), (int, name), (int, result), (int, kernel), (int, total),
+          (int, printf)) {
     *partial += policy + range + launch + frame + name + result + kernel + total + printf;
 }
 
@@ -74,7 +77,8 @@ TEST(lanes_do_not_share_local_arrays) {
     enum { N = 1 << 20 };
     int *pick = host_array(N, sizeof *pick);
     for (int i = 0; i < N; i++) pick[i] = (int)random_in(0, 15);
-    double *wanted = host_array(N, sizeof *wanted), *got = device_array(N, sizeof *got), wanted_sum = 0, sum = 1;
+    double *wanted = host_array(N, sizeof *wanted), *got = device_array(N, sizeof *got),
+           wanted_sum = 0, sum = 1;
     weft_for(weft_seq, weft_range(N), local_array, pick, wanted);
     weft_reduce(weft_seq, weft_range(N), local_array_sum, &wanted_sum, pick);
     pick = uploaded(pick, N, sizeof *pick);
@@ -124,7 +128,9 @@ TEST(a_launch_inside_a_kernel_is_a_plain_loop) {
         for (int j = 0; j < 6; j++) assert_int_equal(out[i][j], (4950 + 45) * i + j * (j + 1) / 2);
 }
 
-WEFT_HOST_FOR(format, (i), (int (*)(int), change), (char (*)[8], text)) { snprintf(text[i], sizeof *text, "%d", change(-(int)i)); }
+WEFT_HOST_FOR(format, (i), (int (*)(int), change), (char (*)[8], text)) {
+    snprintf(text[i], sizeof *text, "%d", change(-(int)i));
+}
 
 TEST(host_kernels_may_do_anything) {
     char text[3][8] = {""};
@@ -140,7 +146,8 @@ static int64_t counted(int *calls) { return ++*calls; }
 TEST(a_launch_evaluates_each_operand_once) {
     int calls = 0;
     int64_t sums[2] = {0, 0}, *next = sums;
-    weft_reduce((counted(&calls), weft_par), weft_range(4 + 0 * counted(&calls)), row_sum, next++, 1 + 0 * counted(&calls));
+    weft_reduce((counted(&calls), weft_par), weft_range(4 + 0 * counted(&calls)), row_sum, next++,
+                1 + 0 * counted(&calls));
     assert_true(calls == 3 && next == sums + 1 && sums[0] == 6);
 }
 
@@ -151,10 +158,15 @@ TEST(a_reduction_needs_a_result) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(takes_0_to_32_arguments), CASE(any_name_will_do), CASE(passes_structs_and_array_pointers),
-        CASE(lanes_do_not_share_local_arrays), CASE(arguments_may_alias_unless_restrict),
-        CASE(a_launch_inside_a_kernel_is_a_plain_loop), CASE(host_kernels_may_do_anything),
-        CASE(a_launch_evaluates_each_operand_once), CASE(a_reduction_needs_a_result),
+        CASE(takes_0_to_32_arguments),
+        CASE(any_name_will_do),
+        CASE(passes_structs_and_array_pointers),
+        CASE(lanes_do_not_share_local_arrays),
+        CASE(arguments_may_alias_unless_restrict),
+        CASE(a_launch_inside_a_kernel_is_a_plain_loop),
+        CASE(host_kernels_may_do_anything),
+        CASE(a_launch_evaluates_each_operand_once),
+        CASE(a_reduction_needs_a_result),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,8 @@ WEFT_REDUCE(twin, (i), (weft_sum_f64, sum)) { *sum += weigh(i) + weights[3 - i];
 static double before_main;
 
 __attribute__((constructor)) static void launch_early(void) {
-    if (!weft_why_unavailable(weft_par)) weft_reduce(weft_par, weft_range(8), in_header, &before_main);
+    if (!weft_why_unavailable(weft_par))
+        weft_reduce(weft_par, weft_range(8), in_header, &before_main);
 }
 
 TEST(a_constructor_may_launch) { assert_true(before_main == 1); }
@@ -37,8 +38,9 @@ TEST(a_plugin_may_come_and_go) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CASE(a_constructor_may_launch), CASE(kernels_call_into_other_files),
-                                       CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go)};
+    const struct CMUnitTest tests[] = {
+        CASE(a_constructor_may_launch), CASE(kernels_call_into_other_files),
+        CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go)};
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,8 +59,10 @@ TEST(copies_between_all_spaces_under_any_policy) {
 
 TEST(copies_may_overlap) {
     for (int trial = 0; trial < 12; trial++) {
-        const int64_t bytes = trial < 2 ? 40 << 20 : random_size(100000), shift = random_size(bytes);
-        unsigned char *model = random_bytes(bytes + shift), *block = uploaded(model, bytes + shift, 1);
+        const int64_t bytes = trial < 2 ? 40 << 20 : random_size(100000),
+                      shift = random_size(bytes);
+        unsigned char *model = random_bytes(bytes + shift),
+                      *block = uploaded(model, bytes + shift, 1);
         const int64_t to = trial % 2 ? shift : 0, from = shift - to;
         weft_copy(weft_par, block + to, block + from, (size_t)bytes);
         memmove(model + to, model + from, (size_t)bytes);
@@ -73,12 +75,14 @@ TEST(fills_any_size_at_any_offset) {
     enum { BYTES = 120000 };
     const int64_t sizes[] = {1, 2, 3, 4, 8, 12, 16, 24, 32, 100};
     for (int trial = 0; trial < 80; trial++) {
-        const int64_t size = sizes[trial % COUNT_OF(sizes)], count = random_size(BYTES / size - 40), offset = random_in(0, 33);
+        const int64_t size = sizes[trial % COUNT_OF(sizes)], count = random_size(BYTES / size - 40),
+                      offset = random_in(0, 33);
         unsigned char *block = weft_alloc_in(weft_par, spaces[random_in(0, 3)], "block", BYTES);
         unsigned char *value = random_bytes(size), *wanted = host_array(BYTES, 1);
         if (trial % 7 == 0) memset(value, 7, (size_t)size);
         for (int64_t k = 0; k < count; k++) memcpy(wanted + offset + k * size, value, (size_t)size);
-        weft_fill_bytes(trial % 3 ? weft_par : weft_seq, block + offset, count, value, (size_t)size);
+        weft_fill_bytes(trial % 3 ? weft_par : weft_seq, block + offset, count, value,
+                        (size_t)size);
         if (weft_can_reach(weft_seq, block)) assert_true(!memcmp(block, wanted, BYTES));
         assert_holds(block, wanted, BYTES);
         weft_free(block);
@@ -122,7 +126,9 @@ TEST(says_where_memory_is_and_who_reaches_it) {
 TEST(nothing_is_a_valid_size) {
     void *first = weft_alloc(weft_par, NULL, 0), *second = weft_alloc(weft_par, "second", 0);
     assert_true(first && second && first != second);
-    assert_int_equal(weft_copy(weft_par, NULL, NULL, 0) | weft_free(first) | weft_free(second) | weft_free(NULL), WEFT_OK);
+    assert_int_equal(weft_copy(weft_par, NULL, NULL, 0) | weft_free(first) | weft_free(second) |
+                         weft_free(NULL),
+                     WEFT_OK);
 }
 
 TEST(impossible_sizes_are_refused) {
@@ -133,7 +139,8 @@ TEST(impossible_sizes_are_refused) {
     assert_failed(WEFT_BAD_ARGUMENT, "overflows");
     assert_null(weft_alloc_array(weft_par, "count", negative, 4));
     assert_failed(WEFT_BAD_ARGUMENT, "negative");
-    assert_null(weft_alloc_in(weft_par, (weft_space)negative, "space", 8)); // NOLINT(*EnumCastOutOfRange)
+    assert_null(
+        weft_alloc_in(weft_par, (weft_space)negative, "space", 8)); // NOLINT(*EnumCastOutOfRange)
     assert_failed(WEFT_BAD_ARGUMENT, "not a memory space");
     assert_null(weft_alloc(weft_par, "petabyte", (size_t)1 << 50));
     assert_failed(WEFT_OUT_OF_MEMORY, "\"petabyte\"");
@@ -172,10 +179,17 @@ TEST(copies_and_fills_stay_in_bounds) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(memory_is_zeroed_even_when_reused), CASE(the_pool_reuses_what_is_freed),
-        CASE(copies_between_all_spaces_under_any_policy), CASE(copies_may_overlap), CASE(fills_any_size_at_any_offset),
-        CASE(fill_converts_to_the_element_type), CASE(says_where_memory_is_and_who_reaches_it), CASE(nothing_is_a_valid_size),
-        CASE(impossible_sizes_are_refused), CASE(bad_frees_are_refused), CASE(copies_and_fills_stay_in_bounds),
+        CASE(memory_is_zeroed_even_when_reused),
+        CASE(the_pool_reuses_what_is_freed),
+        CASE(copies_between_all_spaces_under_any_policy),
+        CASE(copies_may_overlap),
+        CASE(fills_any_size_at_any_offset),
+        CASE(fill_converts_to_the_element_type),
+        CASE(says_where_memory_is_and_who_reaches_it),
+        CASE(nothing_is_a_valid_size),
+        CASE(impossible_sizes_are_refused),
+        CASE(bad_frees_are_refused),
+        CASE(copies_and_fills_stay_in_bounds),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

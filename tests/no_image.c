@@ -30,7 +30,8 @@ TEST(asking_for_the_gpu_is_an_error) {
 
 int main(int argc, char **argv WEFT_UNUSED) {
     if (argc > 1) return count_thrice();
-    const struct CMUnitTest tests[] = {CASE(falls_back_to_the_cpu_and_says_so_once), CASE(asking_for_the_gpu_is_an_error)};
+    const struct CMUnitTest tests[] = {CASE(falls_back_to_the_cpu_and_says_so_once),
+                                       CASE(asking_for_the_gpu_is_an_error)};
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,7 +17,9 @@ WEFT_FOR(advance_into, (i), (const volatile uint64_t *, from), (uint64_t *, to),
     const uint64_t late = churn((uint64_t)i, rounds) == 0;
     to[i] = from[i + late];
 }
-WEFT_REDUCE(count_equal, (i), (weft_sum_i64, count), (const uint64_t *, x), (uint64_t, wanted)) { *count += x[i] == wanted; }
+WEFT_REDUCE(count_equal, (i), (weft_sum_i64, count), (const uint64_t *, x), (uint64_t, wanted)) {
+    *count += x[i] == wanted;
+}
 WEFT_SCAN(count_up, (i), (weft_sum_i64, count, final), (int64_t, step)) { *count += step; }
 
 static bool all_equal(weft_policy policy, const uint64_t *x, uint64_t wanted) {
@@ -34,7 +36,8 @@ TEST(each_queue_runs_in_order) {
     weft_queue_create(weft_par, &queues[1]);
     weft_queue_create(weft_par, &queues[2]);
     for (int q = 0; q < 3; q++) x[q] = weft_alloc_in(queues[q], WEFT_PINNED, "x", N * sizeof **x);
-    for (int step = 0; step < 30; step++) weft_for(queues[step % 3], weft_range(N), advance, x[step % 3], 100 + step % 3);
+    for (int step = 0; step < 30; step++)
+        weft_for(queues[step % 3], weft_range(N), advance, x[step % 3], 100 + step % 3);
     for (int q = 0; q < 3; q++) {
         weft_fence(queues[q]);
         assert_int_equal(x[q][N - 1], churn(0, 10 * (100 + q)));
@@ -91,8 +94,10 @@ TEST(shares_streams_and_memory_with_other_libraries) {
         assert_failed(WEFT_BAD_ARGUMENT, "GPU stream");
         return;
     }
-    int (*create)(void **, unsigned) = driver_call("cuStreamCreate"), (*destroy)(void *) = driver_call("cuStreamDestroy_v2");
-    int (*allocate)(uint64_t **, size_t) = driver_call("cuMemAlloc_v2"), (*release)(void *) = driver_call("cuMemFree_v2");
+    int (*create)(void **, unsigned) = driver_call("cuStreamCreate"),
+                           (*destroy)(void *) = driver_call("cuStreamDestroy_v2");
+    int (*allocate)(uint64_t **, size_t) = driver_call("cuMemAlloc_v2"),
+                                 (*release)(void *) = driver_call("cuMemFree_v2");
     int (*set)(void *, unsigned char, size_t, void *) = driver_call("cuMemsetD8Async");
     uint64_t *theirs = NULL, *ours = device_array(N, sizeof *ours);
     assert_int_equal(create(&stream, 1) | allocate(&theirs, N * sizeof *theirs), 0);
@@ -179,15 +184,21 @@ TEST(finalize_is_repeatable_and_spares_live_memory) {
 TEST(a_cpu_launch_refuses_a_result_on_the_gpu) {
     int64_t *total = device_array(1, sizeof *total);
     const weft_status status = weft_scan(weft_serial, weft_range(3), count_up, total, 1);
-    if (on_gpu()) assert_failed(WEFT_BAD_ARGUMENT, "on a GPU");
-    else assert_true(status == WEFT_OK && *total == 3);
+    if (on_gpu())
+        assert_failed(WEFT_BAD_ARGUMENT, "on a GPU");
+    else
+        assert_true(status == WEFT_OK && *total == 3);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(each_queue_runs_in_order), CASE(memory_is_safe_on_every_queue), CASE(a_destroyed_queue_is_refused),
-        CASE(shares_streams_and_memory_with_other_libraries), CASE(host_threads_may_call_at_once),
-        CASE(every_device_works_and_no_other), CASE(finalize_is_repeatable_and_spares_live_memory),
+        CASE(each_queue_runs_in_order),
+        CASE(memory_is_safe_on_every_queue),
+        CASE(a_destroyed_queue_is_refused),
+        CASE(shares_streams_and_memory_with_other_libraries),
+        CASE(host_threads_may_call_at_once),
+        CASE(every_device_works_and_no_other),
+        CASE(finalize_is_repeatable_and_spares_live_memory),
         CASE(a_cpu_launch_refuses_a_result_on_the_gpu),
     };
     require_backend();

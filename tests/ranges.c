@@ -2,8 +2,12 @@
 
 WEFT_REDUCE(count_items, (i), (weft_sum_i64, count)) { *count += 1; }
 WEFT_REDUCE(count_cells, (i, j), (weft_sum_i64, count)) { *count += 1; }
-WEFT_REDUCE(index_bounds, (i), (weft_minmax_i64, bounds)) { weft_join(weft_minmax_i64, bounds, {i, i}); }
-WEFT_REDUCE(corner, (i, j), (weft_minmax_i64, bounds)) { weft_join(weft_minmax_i64, bounds, {i, j}); }
+WEFT_REDUCE(index_bounds, (i), (weft_minmax_i64, bounds)) {
+    weft_join(weft_minmax_i64, bounds, {i, i});
+}
+WEFT_REDUCE(corner, (i, j), (weft_minmax_i64, bounds)) {
+    weft_join(weft_minmax_i64, bounds, {i, j});
+}
 WEFT_SCAN(count_scan, (i), (weft_sum_f64, count, final), (int64_t, first), (double *, seen)) {
     *count += 1;
     if (final) seen[i - first] = *count;
@@ -20,7 +24,8 @@ TEST(counts_past_32_bits) {
 }
 
 TEST(reaches_both_ends_of_int64) {
-    const weft_range1 ends[] = {weft_box({INT64_MAX - 10, INT64_MAX}), weft_box({INT64_MIN, INT64_MIN + 10})};
+    const weft_range1 ends[] = {weft_box({INT64_MAX - 10, INT64_MAX}),
+                                weft_box({INT64_MIN, INT64_MIN + 10})};
     for (int e = 0; e < COUNT_OF(ends); e++) {
         const weft_interval span = ends[e].dim[0];
         int64_t count = 0;
@@ -44,7 +49,8 @@ TEST(reaches_both_ends_of_int64) {
 }
 
 TEST(empty_ranges_give_the_identity) {
-    const weft_range1 empty[] = {weft_range(0), weft_range(-3), weft_box({5, 5}), weft_box({INT64_MAX, INT64_MIN})};
+    const weft_range1 empty[] = {weft_range(0), weft_range(-3), weft_box({5, 5}),
+                                 weft_box({INT64_MAX, INT64_MIN})};
     for (int e = 0; e < COUNT_OF(empty); e++) {
         int64_t count = 77, *on_device = uploaded(&count, 1, sizeof count);
         double total = 77;
@@ -55,7 +61,8 @@ TEST(empty_ranges_give_the_identity) {
         assert_true(count == 0 && total == 0);
         assert_int_equal(*(int64_t *)downloaded(on_device, 1, sizeof count), 0);
     }
-    const weft_range2 flat[] = {weft_range(0, 5), weft_range(5, 0), weft_range(-2, -2), weft_box({INT64_MIN, INT64_MAX}, {1, 0})};
+    const weft_range2 flat[] = {weft_range(0, 5), weft_range(5, 0), weft_range(-2, -2),
+                                weft_box({INT64_MIN, INT64_MAX}, {1, 0})};
     for (int e = 0; e < COUNT_OF(flat); e++) {
         weft_bounds_i64 bounds = {77, 77};
         weft_reduce(weft_par, flat[e], corner, &bounds);
@@ -65,9 +72,11 @@ TEST(empty_ranges_give_the_identity) {
 
 TEST(refuses_a_range_too_large_to_count) {
     int64_t count = 77;
-    assert_int_equal(weft_reduce(weft_par, weft_range(1LL << 32, 1LL << 32), count_cells, &count), WEFT_BAD_ARGUMENT);
+    assert_int_equal(weft_reduce(weft_par, weft_range(1LL << 32, 1LL << 32), count_cells, &count),
+                     WEFT_BAD_ARGUMENT);
     assert_failed(WEFT_BAD_ARGUMENT, "\"count_cells\"");
-    weft_reduce(weft_with_label(weft_par, "my label"), weft_box({INT64_MIN, INT64_MAX}), count_items, &count);
+    weft_reduce(weft_with_label(weft_par, "my label"), weft_box({INT64_MIN, INT64_MAX}),
+                count_items, &count);
     assert_failed(WEFT_BAD_ARGUMENT, "\"my label\"");
     assert_int_equal(count, 77);
 }
@@ -90,16 +99,19 @@ static void visit(weft_loc_i32 *least, int64_t at, int *visits) {
 }
 
 #define AT(...) position(&box, (int64_t[6]){__VA_ARGS__})
-#define KERNELS_OF_RANK(rank, indices, ...)                                               \
-    WEFT_FOR(for##rank, indices, (weft_range6, box), (int *, visits)) { visits[AT(__VA_ARGS__)] += 10; } \
-    WEFT_REDUCE(reduce##rank, indices, (weft_minloc_i32, least), (weft_range6, box), (int *, visits)) { \
-        visit(least, AT(__VA_ARGS__), visits);                                            \
-    }                                                                                     \
+#define KERNELS_OF_RANK(rank, indices, ...)                                                        \
+    WEFT_FOR(for##rank, indices, (weft_range6, box), (int *, visits)) {                            \
+        visits[AT(__VA_ARGS__)] += 10;                                                             \
+    }                                                                                              \
+    WEFT_REDUCE(reduce##rank, indices, (weft_minloc_i32, least), (weft_range6, box),               \
+                (int *, visits)) {                                                                 \
+        visit(least, AT(__VA_ARGS__), visits);                                                     \
+    }                                                                                              \
     static void run##rank(weft_policy policy, weft_range6 box, weft_loc_i32 *least, int *visits) { \
-        weft_range##rank range;                                                           \
-        memcpy(range.dim, box.dim + 6 - (rank), sizeof range);                            \
-        weft_for(policy, range, for##rank, box, visits);                                  \
-        weft_reduce(policy, range, reduce##rank, least, box, visits);                     \
+        weft_range##rank range;                                                                    \
+        memcpy(range.dim, box.dim + 6 - (rank), sizeof range);                                     \
+        weft_for(policy, range, for##rank, box, visits);                                           \
+        weft_reduce(policy, range, reduce##rank, least, box, visits);                              \
     }
 
 KERNELS_OF_RANK(1, (n), 0, 0, 0, 0, 0, n)
@@ -114,18 +126,23 @@ WEFT_FOR(light_for, (i, j, k), (weft_range3, box), (int64_t, ny), (int64_t, nz),
     visits[((i - box.dim[0].begin) * ny + j - box.dim[1].begin) * nz + k - box.dim[2].begin] += 100;
 }
 
-WEFT_REDUCE(light_reduce, (i, j, k), (weft_minloc_i32, least), (weft_range3, box), (int64_t, ny), (int64_t, nz)) {
-    const int64_t at = ((i - box.dim[0].begin) * ny + j - box.dim[1].begin) * nz + k - box.dim[2].begin;
+WEFT_REDUCE(light_reduce, (i, j, k), (weft_minloc_i32, least), (weft_range3, box), (int64_t, ny),
+            (int64_t, nz)) {
+    const int64_t at =
+        ((i - box.dim[0].begin) * ny + j - box.dim[1].begin) * nz + k - box.dim[2].begin;
     const int32_t value = (int32_t)((uint32_t)(at + 1) * 2654435761U >> 26);
     if (value < least->value) *least = (weft_loc_i32){value, at};
 }
 
-static void run_box(weft_policy policy, int rank, weft_range6 box, weft_loc_i32 least[2], int *visits) {
-    static void (*const run[])(weft_policy, weft_range6, weft_loc_i32 *, int *) = {run1, run2, run3, run4, run5, run6};
+static void run_box(weft_policy policy, int rank, weft_range6 box, weft_loc_i32 least[2],
+                    int *visits) {
+    static void (*const run[])(weft_policy, weft_range6, weft_loc_i32 *,
+                               int *) = {run1, run2, run3, run4, run5, run6};
     run[rank - 1](policy, box, &least[0], visits);
     if (rank > 3) return;
     const weft_range3 last = {{box.dim[3], box.dim[4], box.dim[5]}};
-    const int64_t ny = last.dim[1].end - last.dim[1].begin, nz = last.dim[2].end - last.dim[2].begin;
+    const int64_t ny = last.dim[1].end - last.dim[1].begin,
+                  nz = last.dim[2].end - last.dim[2].begin;
     weft_for(policy, last, light_for, last, ny, nz, visits);
     weft_reduce(policy, last, light_reduce, &least[1], last, ny, nz);
 }
@@ -140,12 +157,15 @@ static void check_box(int rank, const int64_t *extent) {
     }
     weft_loc_i32 got[2] = {{0, 0}}, wanted[2] = {{0, 0}};
     int *visits = device_array(count, sizeof *visits);
-    run_box(weft_with_schedule(weft_par, random_bits() % 2 ? WEFT_STATIC : WEFT_DYNAMIC), rank, box, got, visits);
+    run_box(weft_with_schedule(weft_par, random_bits() % 2 ? WEFT_STATIC : WEFT_DYNAMIC), rank, box,
+            got, visits);
     run_box(weft_seq, rank, box, wanted, host_array(count, sizeof *visits));
     visits = downloaded(visits, count, sizeof *visits);
     for (int64_t at = 0; at < count; at++)
-        if (visits[at] != (rank > 3 ? 11 : 111)) fail_msg("position %ld of %ld has %d", at, count, visits[at]);
-    for (int k = 0; k < 2; k++) assert_true(got[k].value == wanted[k].value && got[k].index == wanted[k].index);
+        if (visits[at] != (rank > 3 ? 11 : 111))
+            fail_msg("position %ld of %ld has %d", at, count, visits[at]);
+    for (int k = 0; k < 2; k++)
+        assert_true(got[k].value == wanted[k].value && got[k].index == wanted[k].index);
     free_arrays();
 }
 
@@ -170,21 +190,28 @@ TEST(random_boxes_match_the_reference) {
     }
 }
 
-WEFT_HOST_FOR(record_order, (i, j), (int64_t *, log), (int *, next)) { log[(*next)++] = 10 * i + j; }
+WEFT_HOST_FOR(record_order, (i, j), (int64_t *, log), (int *, next)) {
+    log[(*next)++] = 10 * i + j;
+}
 
 TEST(seq_and_hot_run_in_index_order) {
     int64_t log[12] = {0};
     int next = 0;
     weft_for(weft_seq, weft_box({1, 3}, {4, 7}), record_order, log, &next);
     weft_for(weft_hot, weft_box({1, 3}, {4, 7}), record_order, log, &next);
-    assert_memory_equal(log, ((int64_t[]){14, 15, 16, 24, 25, 26, 14, 15, 16, 24, 25, 26}), sizeof log);
+    assert_memory_equal(log, ((int64_t[]){14, 15, 16, 24, 25, 26, 14, 15, 16, 24, 25, 26}),
+                        sizeof log);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(counts_past_32_bits), CASE(reaches_both_ends_of_int64), CASE(empty_ranges_give_the_identity),
-        CASE(refuses_a_range_too_large_to_count), CASE(awkward_boxes_run_every_index_once),
-        CASE(random_boxes_match_the_reference), CASE(seq_and_hot_run_in_index_order),
+        CASE(counts_past_32_bits),
+        CASE(reaches_both_ends_of_int64),
+        CASE(empty_ranges_give_the_identity),
+        CASE(refuses_a_range_too_large_to_count),
+        CASE(awkward_boxes_run_every_index_once),
+        CASE(random_boxes_match_the_reference),
+        CASE(seq_and_hot_run_in_index_order),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,26 +6,42 @@
 
 /* The declarations stand on line 2 and the body on line 4. */
 static void write_kernel(const char *macro, const char *declarations, const char *body) {
-    write_source("app.c", "#include \"common.h\"\n%s\n%s(step, (i), (double *, out), (void *, p)) {\n%s\n}\n"
-                          "int main(void) { weft_for(weft_par, weft_range(0), step, NULL, NULL); }\n", declarations, macro, body);
-    write_source("common.h", "#include <alloca.h>\n#include <stdarg.h>\n#include <stdatomic.h>\n#include <stdio.h>\n#include <weft.h>\n");
+    write_source("app.c",
+                 "#include \"common.h\"\n%s\n%s(step, (i), (double *, out), (void *, p)) {\n%s\n}\n"
+                 "int main(void) { weft_for(weft_par, weft_range(0), step, NULL, NULL); }\n",
+                 declarations, macro, body);
+    write_source("common.h", "#include <alloca.h>\n#include <stdarg.h>\n#include "
+                             "<stdatomic.h>\n#include <stdio.h>\n#include <weft.h>\n");
 }
 
 TEST(each_hazard_is_refused_with_its_line) {
     static const char *const cases[][3] = {
-        {"double scale = 2;", "out[i] = scale;", "app.c:4: kernel \"step\" reaches the host's variable scale"},
+        {"double scale = 2;", "out[i] = scale;",
+         "app.c:4: kernel \"step\" reaches the host's variable scale"},
         {"static _Thread_local int n;", "n++;", "the host's variable n"},
-        {"double v; double *const table[] = {0, &v};", "out[i] = *table[i];", "the host's variable v"},
-        {"", "out[i] = (double)((long double)out[i] * 1.1L);", "app.c:4: kernel \"step\" reaches long double"},
+        {"double v; double *const table[] = {0, &v};", "out[i] = *table[i];",
+         "the host's variable v"},
+        {"", "out[i] = (double)((long double)out[i] * 1.1L);",
+         "app.c:4: kernel \"step\" reaches long double"},
         {"", "out[i] = (double)*(__int128_t *)p;", "__int128 and floating point"},
-        {"", "double v[i + 1]; v[(int)*out] = 1; out[i] = v[1];", "app.c:4: kernel \"step\" reaches a local array of run-time length"},
-        {"", "for (int k = 0; k < i; k++) { void **q = alloca(8); *q = p; p = q; } out[i] = p == out;", "alloca()"},
+        {"", "double v[i + 1]; v[(int)*out] = 1; out[i] = v[1];",
+         "app.c:4: kernel \"step\" reaches a local array of run-time length"},
+        {"",
+         "for (int k = 0; k < i; k++) { void **q = alloca(8); *q = p; p = q; } out[i] = p == out;",
+         "alloca()"},
         {"", "__asm__ volatile(\"nop\");", "app.c:4: kernel \"step\" reaches inline assembly"},
-        {"", "void *to[] = {&&a, &&b}; goto *to[i]; a: out[0] = 1; b: out[1] = 2;", "computed goto"},
-        {"static double twice(double x) { return 2 * x; }", "out[i] = (i ? twice : (double (*)(double))p)(1);", "function pointer that may be the host's"},
-        {"static double f(int n) { return n ? f(n - 1) / f(n / 2) : 1; }", "out[i] = f((int)i);", "a recursive call of f()"},
-        {"int f(int n, ...) { va_list v; va_start(v, n); n = va_arg(v, int); va_end(v); return n; }", "out[i] = f(1, 2);", "variable arguments"},
-        {"typedef struct { _Atomic struct { char c[3]; } a; char after; double d; } s;", "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
+        {"", "void *to[] = {&&a, &&b}; goto *to[i]; a: out[0] = 1; b: out[1] = 2;",
+         "computed goto"},
+        {"static double twice(double x) { return 2 * x; }",
+         "out[i] = (i ? twice : (double (*)(double))p)(1);",
+         "function pointer that may be the host's"},
+        {"static double f(int n) { return n ? f(n - 1) / f(n / 2) : 1; }", "out[i] = f((int)i);",
+         "a recursive call of f()"},
+        {"int f(int n, ...) { va_list v; va_start(v, n); n = va_arg(v, int); va_end(v); return n; "
+         "}",
+         "out[i] = f(1, 2);", "variable arguments"},
+        {"typedef struct { _Atomic struct { char c[3]; } a; char after; double d; } s;",
+         "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
         {"", "printf(\"%*d\", 4, (int)i);", "the printf conversion %*"},
         {"", "printf(\"%d\", i);", "values do not match its format"},
         {"", "printf(p, 1);", "not a constant string"},
@@ -40,18 +56,23 @@ TEST(each_hazard_is_refused_with_its_line) {
 
 TEST(a_refusal_shows_the_calls_that_lead_to_it) {
     write_kernel("WEFT_FOR", "void load_table(void);", "load_table();");
-    write_source("table.c", "#include <stdio.h>\n__attribute__((noinline)) static void open_it(void) {\nfopen(\"t\", \"r\");\n}\n"
+    write_source("table.c", "#include <stdio.h>\n__attribute__((noinline)) static void "
+                            "open_it(void) {\nfopen(\"t\", \"r\");\n}\n"
                             "void load_table(void) {\nopen_it();\n}\n");
     const char *text = fails("weftcc -w app.c table.c");
-    assert_contains(text, "weftcc: table.c:3: kernel \"step\" reaches fopen(), which cannot run on a GPU");
-    assert_contains(text, "step -> load_table (app.c:4) -> open_it (table.c:6) -> fopen() (table.c:3)");
+    assert_contains(
+        text, "weftcc: table.c:3: kernel \"step\" reaches fopen(), which cannot run on a GPU");
+    assert_contains(text,
+                    "step -> load_table (app.c:4) -> open_it (table.c:6) -> fopen() (table.c:3)");
 }
 
 TEST(code_that_no_gpu_kernel_reaches_is_free) {
     write_kernel("WEFT_HOST_FOR", "", "fopen(\"t\", \"r\");");
     succeeds("weftcc -w app.c");
-    write_kernel("WEFT_FOR", "static void note(int loud) { if (loud) fopen(\"t\", \"r\"); }", "note(0);");
-    write_source("other.c", "#ifdef WEFT_DEVICE_PASS\n#error not for clang\n#endif\nvoid other(void) {}\n");
+    write_kernel("WEFT_FOR", "static void note(int loud) { if (loud) fopen(\"t\", \"r\"); }",
+                 "note(0);");
+    write_source("other.c",
+                 "#ifdef WEFT_DEVICE_PASS\n#error not for clang\n#endif\nvoid other(void) {}\n");
     succeeds("weftcc -w app.c other.c");
     write_kernel("WEFT_FOR", "void other(void);", "other();");
     assert_contains(fails("weftcc app.c other.c"), "not for clang");
@@ -62,20 +83,24 @@ TEST(definitions_without_bitcode_are_refused) {
     succeeds("$WEFT_CC -c table.c");
     write_kernel("WEFT_FOR", "extern const double table[2];", "out[i] = table[i];");
     assert_contains(fails("weftcc app.c table.o"), "the constant table");
-    write_kernel("WEFT_FOR", "__attribute__((weak)) double hook(void) { return 0; }", "out[i] = hook();");
+    write_kernel("WEFT_FOR", "__attribute__((weak)) double hook(void) { return 0; }",
+                 "out[i] = hook();");
     succeeds("weftcc app.c && weftcc app.c table.c");
     assert_contains(fails("weftcc app.c table.o"), "hook()");
 }
 
 TEST(the_two_compilations_must_agree) {
-    write_source("app.c", "#include <weft.h>\n#ifdef WEFT_DEVICE_PASS\ntypedef float real;\n#else\ntypedef double real;\n#endif\n"
+    write_source("app.c", "#include <weft.h>\n#ifdef WEFT_DEVICE_PASS\ntypedef float "
+                          "real;\n#else\ntypedef double real;\n#endif\n"
                           "WEFT_FOR(step, (i), (real, x), (double *, out)) { out[i] = x; }\n"
                           "int main(void) { weft_for(weft_par, weft_range(0), step, 1, NULL); }\n");
-    assert_contains(fails("weftcc app.c"), "lay out the arguments or value of kernel \"step\" differently");
+    assert_contains(fails("weftcc app.c"),
+                    "lay out the arguments or value of kernel \"step\" differently");
     write_kernel("WEFT_FOR", "double f();", "out[i] = f(1);");
     write_source("f.c", "double f(double x) { return x; }\n");
     assert_contains(fails("weftcc -w -std=c11 app.c f.c"), "does not match its definition");
-    assert_contains(fails("weftcc -w -std=c11 -funsigned-bitfields app.c f.c"), "-funsigned-bitfields");
+    assert_contains(fails("weftcc -w -std=c11 -funsigned-bitfields app.c f.c"),
+                    "-funsigned-bitfields");
 }
 
 TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
@@ -86,15 +111,20 @@ TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
 }
 
 TEST(fast_math_still_calls_the_library) {
-    write_kernel("WEFT_FOR", "#include <math.h>", "out[i] = sinf((float)out[i]) + fmod(out[i], 0.3);");
-    succeeds("weftcc -ffast-math app.c && grep -q 'entry step' a.out && ! grep -q -e sin.approx -e cvt.rzi.f64.f64 a.out");
+    write_kernel("WEFT_FOR", "#include <math.h>",
+                 "out[i] = sinf((float)out[i]) + fmod(out[i], 0.3);");
+    succeeds("weftcc -ffast-math app.c && grep -q 'entry step' a.out && ! grep -q -e sin.approx -e "
+             "cvt.rzi.f64.f64 a.out");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(each_hazard_is_refused_with_its_line), CASE(a_refusal_shows_the_calls_that_lead_to_it),
-        CASE(code_that_no_gpu_kernel_reaches_is_free), CASE(definitions_without_bitcode_are_refused),
-        CASE(the_two_compilations_must_agree), CASE(a_loop_on_host_threads_is_refused_and_an_atomic_kept),
+        CASE(each_hazard_is_refused_with_its_line),
+        CASE(a_refusal_shows_the_calls_that_lead_to_it),
+        CASE(code_that_no_gpu_kernel_reaches_is_free),
+        CASE(definitions_without_bitcode_are_refused),
+        CASE(the_two_compilations_must_agree),
+        CASE(a_loop_on_host_threads_is_refused_and_an_atomic_kept),
         CASE(fast_math_still_calls_the_library),
     };
     if (!WITH_GPU) skip_suite("this build has no GPU tools");

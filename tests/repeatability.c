@@ -6,7 +6,9 @@
 
 WEFT_REDUCE(sum, (i), (weft_sum_f64, total), (const double *, x)) { *total += 0.1 * x[i]; }
 
-WEFT_REDUCE(box_sum, (i, j), (weft_sum_f64, total), (const double *, x), (int64_t, width)) { *total += 0.1 * x[i * width + j]; }
+WEFT_REDUCE(box_sum, (i, j), (weft_sum_f64, total), (const double *, x), (int64_t, width)) {
+    *total += 0.1 * x[i * width + j];
+}
 
 WEFT_SCAN(prefixes, (i), (weft_sum_f64, total, final), (const double *, x), (double *, out)) {
     *total += 0.1 * x[i];
@@ -37,7 +39,8 @@ static results compute(weft_policy policy, int64_t n, const double *x, double *o
 }
 
 static void check_repeats(int64_t n, int runs) {
-    double *mixed = host_array(n, sizeof *mixed), *out = device_array(n, sizeof *out), magnitude = 0;
+    double *mixed = host_array(n, sizeof *mixed), *out = device_array(n, sizeof *out),
+           magnitude = 0;
     long double exact = 0;
     for (int64_t i = 0; i < n; i++) {
         mixed[i] = ldexp((double)random_in(-1000000, 1000000), (int)random_in(-30, 30));
@@ -46,10 +49,12 @@ static void check_repeats(int64_t n, int runs) {
     }
     const double *x = uploaded(mixed, n, sizeof *x);
     const results first = compute(weft_par, n, x, out);
-    assert_true(fabsl(first.sum - exact) <= 1e-14 * magnitude && fabsl(first.scan_total - exact) <= 1e-14 * magnitude);
+    assert_true(fabsl(first.sum - exact) <= 1e-14 * magnitude &&
+                fabsl(first.scan_total - exact) <= 1e-14 * magnitude);
     for (int run = 0; run < runs; run++) {
         omp_set_num_threads(1 + run % 16);
-        const results again = compute(weft_with_schedule(weft_par, run / 16 % 2 ? WEFT_DYNAMIC : WEFT_STATIC), n, x, out);
+        const results again = compute(
+            weft_with_schedule(weft_par, run / 16 % 2 ? WEFT_DYNAMIC : WEFT_STATIC), n, x, out);
         assert_memory_equal(&again, &first, sizeof first);
     }
     weft_description device;
@@ -68,7 +73,8 @@ TEST(other_sizes_repeat) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {CASE(a_million_mixed_doubles_repeat), CASE(other_sizes_repeat)};
+    const struct CMUnitTest tests[] = {CASE(a_million_mixed_doubles_repeat),
+                                       CASE(other_sizes_repeat)};
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

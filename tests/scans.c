@@ -8,7 +8,8 @@ WEFT_SCAN(factorials, (i), (weft_prod_i64, product, final), (int64_t *, out)) {
 TEST(scans_a_product) {
     int64_t total = 0, *out = device_array(5, sizeof *out);
     weft_scan(weft_par, weft_box({1, 6}), factorials, &total, out);
-    assert_memory_equal(downloaded(out, 5, sizeof *out), ((int64_t[]){1, 2, 6, 24, 120}), 5 * sizeof *out);
+    assert_memory_equal(downloaded(out, 5, sizeof *out), ((int64_t[]){1, 2, 6, 24, 120}),
+                        5 * sizeof *out);
     assert_int_equal(total, 120);
 }
 
@@ -20,7 +21,8 @@ typedef struct {
 static void set_identity(affine_map *map) { *map = (affine_map){1, 0}; }
 
 static void compose(affine_map *first, const affine_map *second) {
-    *first = (affine_map){first->scale * second->scale, first->shift * second->scale + second->shift};
+    *first =
+        (affine_map){first->scale * second->scale, first->shift * second->scale + second->shift};
 }
 
 WEFT_REDUCER(affine, affine_map, set_identity, compose);
@@ -33,13 +35,16 @@ WEFT_SCAN(compose_in_place, (i), (affine, map, final), (affine_map *, maps)) {
 static void check_composition(int64_t n) {
     const int64_t begin = random_in(0, 5);
     affine_map *maps = host_array(begin + n, sizeof *maps), start = {3, 5}, wanted, got;
-    for (int64_t i = 0; i < begin + n; i++) maps[i] = (affine_map){(uint32_t)random_bits() | 1, (uint32_t)random_bits()};
+    for (int64_t i = 0; i < begin + n; i++)
+        maps[i] = (affine_map){(uint32_t)random_bits() | 1, (uint32_t)random_bits()};
     affine_map *on_device = uploaded(maps, begin + n, sizeof *maps);
-    const weft_policy policy = weft_with_schedule(weft_par, random_bits() % 2 ? WEFT_STATIC : WEFT_DYNAMIC);
+    const weft_policy policy =
+        weft_with_schedule(weft_par, random_bits() % 2 ? WEFT_STATIC : WEFT_DYNAMIC);
     weft_scan_from(weft_seq, weft_box({begin, begin + n}), compose_in_place, &start, &wanted, maps);
     weft_scan_from(policy, weft_box({begin, begin + n}), compose_in_place, &start, &got, on_device);
     assert_memory_equal(&got, &wanted, sizeof got);
-    assert_true(!memcmp(downloaded(on_device, begin + n, sizeof *maps), maps, (size_t)(begin + n) * sizeof *maps));
+    assert_true(!memcmp(downloaded(on_device, begin + n, sizeof *maps), maps,
+                        (size_t)(begin + n) * sizeof *maps));
     free_arrays();
 }
 
@@ -48,7 +53,8 @@ TEST(keeps_the_order_of_joins_in_place) {
     check_composition(13000001); /* several batches of tiles on a GPU */
 }
 
-WEFT_SCAN(offsets, (i), (weft_sum_i32, sum, final), (const uint8_t *, count), (int32_t *, start), (uint8_t *, finals)) {
+WEFT_SCAN(offsets, (i), (weft_sum_i32, sum, final), (const uint8_t *, count), (int32_t *, start),
+          (uint8_t *, finals)) {
     if (final) {
         start[i] = *sum;
         finals[i]++;
@@ -66,7 +72,8 @@ TEST(is_final_exactly_once_for_each_index) {
         start = downloaded(start, n, sizeof *start);
         finals = downloaded(finals, n + 1, 1);
         for (int64_t i = 0; i < n; sum += count[i++])
-            if (start[i] != sum || finals[i] != 1) fail_msg("item %ld of %ld has %d, from %d finals", i, n, start[i], finals[i]);
+            if (start[i] != sum || finals[i] != 1)
+                fail_msg("item %ld of %ld has %d, from %d finals", i, n, start[i], finals[i]);
         assert_int_equal(finals[n], 0);
         free_arrays();
     }
@@ -82,7 +89,8 @@ TEST(chains_through_a_total_in_device_memory) {
     const int64_t cuts[] = {0, 1, 1, 70000, 70001, N};
     double *carry = uploaded(&(double){10}, 1, sizeof *carry), *out = device_array(N, sizeof *out);
     for (int k = 1; k < COUNT_OF(cuts); k++)
-        weft_scan_from(weft_par, weft_box({cuts[k - 1], cuts[k]}), running_count, carry, carry, out);
+        weft_scan_from(weft_par, weft_box({cuts[k - 1], cuts[k]}), running_count, carry, carry,
+                       out);
     assert_true(*(double *)downloaded(carry, 1, sizeof *carry) == N + 10);
     out = downloaded(out, N, sizeof *out);
     for (int i = 0; i < N; i++)
@@ -105,8 +113,11 @@ TEST(starts_from_what_an_earlier_kernel_wrote_to_pinned_memory) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(scans_a_product), CASE(keeps_the_order_of_joins_in_place), CASE(is_final_exactly_once_for_each_index),
-        CASE(chains_through_a_total_in_device_memory), CASE(starts_from_what_an_earlier_kernel_wrote_to_pinned_memory),
+        CASE(scans_a_product),
+        CASE(keeps_the_order_of_joins_in_place),
+        CASE(is_final_exactly_once_for_each_index),
+        CASE(chains_through_a_total_in_device_memory),
+        CASE(starts_from_what_an_earlier_kernel_wrote_to_pinned_memory),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,9 @@ TEST(values_ignore_case_and_spaces) {
 }
 
 TEST(malformed_values_name_the_cure) {
-    assert_stops("WEFT_BACKEND=opnemp", "WEFT_BACKEND=\"opnemp\" is unknown; unset it, or use one of: seq, serial, openmp, cuda");
+    assert_stops(
+        "WEFT_BACKEND=opnemp",
+        "WEFT_BACKEND=\"opnemp\" is unknown; unset it, or use one of: seq, serial, openmp, cuda");
     assert_stops("WEFT_BACKEND=se", "WEFT_BACKEND=\"se\"");
     assert_stops("WEFT_BACKEND=serial%s", "WEFT_BACKEND=\"serial%s\"");
     assert_stops("WEFT_DEVICE=1x", "WEFT_DEVICE=\"1x\" is malformed");
@@ -67,8 +69,10 @@ TEST(a_handler_gets_the_error_and_weft_recovers) {
 int main(int argc, char **argv WEFT_UNUSED) {
     if (argc > 1) return describe();
     const struct CMUnitTest tests[] = {
-        CASE(values_ignore_case_and_spaces), CASE(malformed_values_name_the_cure),
-        CASE(a_missing_gpu_is_an_error_only_if_asked_for), CASE(a_handler_gets_the_error_and_weft_recovers),
+        CASE(values_ignore_case_and_spaces),
+        CASE(malformed_values_name_the_cure),
+        CASE(a_missing_gpu_is_an_error_only_if_asked_for),
+        CASE(a_handler_gets_the_error_and_weft_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,7 +69,9 @@ uint64_t random_bits(void) {
     return z ^ z >> 32;
 }
 
-int64_t random_in(int64_t low, int64_t high) { return low + (int64_t)(random_bits() % (uint64_t)(high - low + 1)); }
+int64_t random_in(int64_t low, int64_t high) {
+    return low + (int64_t)(random_bits() % (uint64_t)(high - low + 1));
+}
 
 int64_t random_size(int64_t most) {
     const int64_t power = (int64_t)1 << random_in(0, 63 - __builtin_clzll((uint64_t)most));
@@ -83,8 +85,12 @@ static void *kept(void *array) {
     return arrays[array_count++] = array;
 }
 
-void *host_array(int64_t count, size_t size) { return kept(weft_alloc_array(weft_seq, "host array", count, size)); }
-void *device_array(int64_t count, size_t size) { return kept(weft_alloc_array(weft_par, "device array", count, size)); }
+void *host_array(int64_t count, size_t size) {
+    return kept(weft_alloc_array(weft_seq, "host array", count, size));
+}
+void *device_array(int64_t count, size_t size) {
+    return kept(weft_alloc_array(weft_par, "device array", count, size));
+}
 
 void *uploaded(const void *host, int64_t count, size_t size) {
     void *device = device_array(count, size);
@@ -119,5 +125,6 @@ const outcome *shell(const char *format, ...) {
 }
 
 const outcome *run_self(const char *environment, const char *argument) {
-    return shell("env %s timeout 60 \"$(readlink /proc/%d/exe)\" %s", environment, (int)getpid(), argument);
+    return shell("env %s timeout 60 \"$(readlink /proc/%d/exe)\" %s", environment, (int)getpid(),
+                 argument);
 }

@@ -34,7 +34,7 @@ void assert_contains(const char *whole, const char *part);
 /* Seeded afresh for each test, from WEFT_TEST_SEED if that is set. */
 uint64_t random_bits(void);
 int64_t random_in(int64_t low, int64_t high); /* both included */
-int64_t random_size(int64_t most);            /* small and large alike, and often next to a power of two */
+int64_t random_size(int64_t most); /* small and large alike, and often next to a power of two */
 
 /* These are zeroed or copied, and are freed when the test ends. */
 void *host_array(int64_t count, size_t size);

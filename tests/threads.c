@@ -19,13 +19,18 @@ static bool meet(atomic_int *arrived, int wanted) {
 }
 
 WEFT_HOST_FOR(meet_for, (i), (atomic_int *, arrived), (bool *, met)) { met[i] = meet(arrived, 4); }
-WEFT_HOST_REDUCE(meet_reduce, (i), (weft_sum_f64, met), (atomic_int *, arrived)) { *met += meet(arrived, 4); }
-WEFT_HOST_SCAN(meet_scan, (i), (weft_sum_f64, met, final), (atomic_int *, arrived)) { *met += meet(&arrived[final], 4); }
+WEFT_HOST_REDUCE(meet_reduce, (i), (weft_sum_f64, met), (atomic_int *, arrived)) {
+    *met += meet(arrived, 4);
+}
+WEFT_HOST_SCAN(meet_scan, (i), (weft_sum_f64, met, final), (atomic_int *, arrived)) {
+    *met += meet(&arrived[final], 4);
+}
 
 TEST(four_slow_items_run_in_parallel) {
     omp_set_num_threads(4);
     for (int dynamic = 0; dynamic < 2; dynamic++) {
-        const weft_policy policy = weft_with_schedule(weft_openmp, dynamic ? WEFT_DYNAMIC : WEFT_STATIC);
+        const weft_policy policy =
+            weft_with_schedule(weft_openmp, dynamic ? WEFT_DYNAMIC : WEFT_STATIC);
         atomic_int arrived[4] = {0};
         bool met[4] = {false};
         double reduced = 0, scanned = 0;
@@ -64,8 +69,10 @@ TEST(a_launch_follows_its_measured_cost) {
 
 /* Item 0 holds its thread until all the others are done, which a static share would prevent. */
 WEFT_HOST_FOR(outlast, (i), (atomic_int *, done), (bool *, saw_all)) {
-    if (i == 0) *saw_all = meet(done, 16);
-    else ++*done;
+    if (i == 0)
+        *saw_all = meet(done, 16);
+    else
+        ++*done;
 }
 
 static bool balances(weft_policy policy) {
@@ -81,7 +88,9 @@ TEST(a_dynamic_schedule_balances_uneven_items) {
     assert_int_equal(run_self("OMP_SCHEDULE=dynamic", "balance")->status, 0);
 }
 
-WEFT_HOST_REDUCE(team_size, (i), (weft_max_i32, most)) { weft_join(weft_max_i32, most, omp_get_num_threads()); }
+WEFT_HOST_REDUCE(team_size, (i), (weft_max_i32, most)) {
+    weft_join(weft_max_i32, most, omp_get_num_threads());
+}
 
 TEST(honours_the_thread_settings) {
     assert_string_equal(run_self("OMP_NUM_THREADS=3", "count")->text, "3\n");
@@ -136,9 +145,9 @@ int main(int argc, char **argv) {
         return printf("%d\n", threads) < 0;
     }
     const struct CMUnitTest tests[] = {
-        CASE(four_slow_items_run_in_parallel), CASE(a_launch_follows_its_measured_cost),
+        CASE(four_slow_items_run_in_parallel),          CASE(a_launch_follows_its_measured_cost),
         CASE(a_dynamic_schedule_balances_uneven_items), CASE(honours_the_thread_settings),
-        CASE(works_inside_a_parallel_region), CASE(works_in_a_forked_child),
+        CASE(works_inside_a_parallel_region),           CASE(works_in_a_forked_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,9 @@ static char folder[] = BUILD_DIR "/tests/work shop XXXXXX";
 
 int open_workshop(void **state WEFT_UNUSED) {
     char *path = NULL;
-    if (!mkdtemp(folder) || chdir(folder) || asprintf(&path, BUILD_DIR "/bin:%s", getenv("PATH")) < 0) return -1;
+    if (!mkdtemp(folder) || chdir(folder) ||
+        asprintf(&path, BUILD_DIR "/bin:%s", getenv("PATH")) < 0)
+        return -1;
     setenv("PATH", path, 1);
     free(path);
     setenv("WEFT_CC", HOST_CC, 1);
@@ -33,7 +35,8 @@ void write_source(const char *name, const char *format, ...) {
 
 static const char *run(const char *command, bool should_succeed) {
     const outcome *result = shell("%s", command);
-    if ((result->status == 0) != should_succeed) fail_msg("%s\ngave status %d:\n%s", command, result->status, result->text);
+    if ((result->status == 0) != should_succeed)
+        fail_msg("%s\ngave status %d:\n%s", command, result->status, result->text);
     assert_int_equal(rmdir("scratch") | mkdir("scratch", 0700), 0); /* so it was left empty */
     return result->text;
 }

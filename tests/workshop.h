@@ -4,7 +4,8 @@
 
 #include "support.h"
 
-/* A group's set-up and tear-down. In between it is the working directory, with weftcc on the PATH. */
+/* A group's set-up and tear-down. In between it is the working directory, with weftcc on the PATH.
+ */
 int open_workshop(void **state);
 int close_workshop(void **state);
 

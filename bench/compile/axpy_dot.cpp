@@ -9,6 +9,7 @@ int main(int argc, char **argv) {
     double result;
     Kokkos::deep_copy(x, 1);
     Kokkos::parallel_for("axpy", n, KOKKOS_LAMBDA(int i) { y(i) += 2.0 * x(i); });
-    Kokkos::parallel_reduce("dot", n, KOKKOS_LAMBDA(int i, double &sum) { sum += x(i) * y(i); }, result);
+    Kokkos::parallel_reduce(
+        "dot", n, KOKKOS_LAMBDA(int i, double &sum) { sum += x(i) * y(i); }, result);
     std::printf("%.0f\n", result);
 }

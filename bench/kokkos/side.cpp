@@ -64,17 +64,22 @@ template <class T> void run_typed(const Space &space, bench_call *c) {
         sum += x[i];
         if (final) out[i] = sum;
     };
-    if (c->operation == EXCLUSIVE) Kokkos::parallel_scan(range, exclusive);
-    else if (c->operation == INCLUSIVE) Kokkos::parallel_scan(range, inclusive);
-    else Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 3 * y[i]; });
+    if (c->operation == EXCLUSIVE)
+        Kokkos::parallel_scan(range, exclusive);
+    else if (c->operation == INCLUSIVE)
+        Kokkos::parallel_scan(range, inclusive);
+    else
+        Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 3 * y[i]; });
     space.fence();
 }
 
 void run_box(const Space &space, bench_call *c) {
     // On a GPU the default layout is column-major, so the same memory has its extents reversed.
     const bool reversed = std::is_same_v<Grid::array_layout, Kokkos::LayoutLeft>;
-    const int64_t n0 = c->extent[reversed ? 2 : 0], n1 = c->extent[1], n2 = c->extent[reversed ? 0 : 2];
-    const Grid u(static_cast<double *>(c->x), n0, n1, n2), v(static_cast<double *>(c->out), n0, n1, n2);
+    const int64_t n0 = c->extent[reversed ? 2 : 0], n1 = c->extent[1],
+                  n2 = c->extent[reversed ? 0 : 2];
+    const Grid u(static_cast<double *>(c->x), n0, n1, n2),
+        v(static_cast<double *>(c->out), n0, n1, n2);
     if (c->operation == BOX_SUM) {
         auto body = KOKKOS_LAMBDA(int i, int j, int k, double &sum) { sum += u(i, j, k); };
         Kokkos::parallel_reduce(Box(space, {0, 0, 0}, {n0, n1, n2}), body, c->result[0]);
@@ -82,16 +87,21 @@ void run_box(const Space &space, bench_call *c) {
     }
     auto scale = KOKKOS_LAMBDA(int i, int j, int k) { v(i, j, k) = 3 * u(i, j, k); };
     auto stencil = KOKKOS_LAMBDA(int i, int j, int k) {
-        v(i, j, k) = 0.4 * u(i, j, k) + 0.1 * (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) + u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1));
+        v(i, j, k) = 0.4 * u(i, j, k) + 0.1 * (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
+                                               u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1));
     };
-    if (c->operation == BOX_SCALE) Kokkos::parallel_for(Box(space, {0, 0, 0}, {n0, n1, n2}), scale);
-    else Kokkos::parallel_for(Box(space, {1, 1, 1}, {n0 - 1, n1 - 1, n2 - 1}), stencil);
+    if (c->operation == BOX_SCALE)
+        Kokkos::parallel_for(Box(space, {0, 0, 0}, {n0, n1, n2}), scale);
+    else
+        Kokkos::parallel_for(Box(space, {1, 1, 1}, {n0 - 1, n1 - 1, n2 - 1}), stencil);
     space.fence();
 }
 
 void run_moments(const Range &range, const double *x, double *result) {
     Powers sums;
-    auto body = KOKKOS_LAMBDA(int i, Powers &partial) { partial += Powers{x[i], x[i] * x[i], x[i] * x[i] * x[i]}; };
+    auto body = KOKKOS_LAMBDA(int i, Powers &partial) {
+        partial += Powers{x[i], x[i] * x[i], x[i] * x[i] * x[i]};
+    };
     Kokkos::parallel_reduce(range, body, Kokkos::Sum<Powers>(sums));
     result[0] = sums.first;
     result[1] = sums.second;
@@ -112,25 +122,35 @@ int run_compact(const Range &range, const double *x, double *out) {
 }
 
 void run_tiny(const Range &range, const int32_t *x, int32_t *out) {
-    for (int k = 0; k < TINY_LAUNCHES; k++) Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 1; });
+    for (int k = 0; k < TINY_LAUNCHES; k++)
+        Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 1; });
 }
 
 Space *default_space;
 
 void run(bench_call *c) {
-    static void (*const typed[])(const Space &, bench_call *) = {run_typed<double>, run_typed<float>, run_typed<int64_t>, run_typed<int32_t>, run_typed<uint8_t>};
+    static void (*const typed[])(const Space &, bench_call *) = {
+        run_typed<double>, run_typed<float>, run_typed<int64_t>, run_typed<int32_t>,
+        run_typed<uint8_t>};
     const Space &space = *default_space;
     const double *x = static_cast<double *>(c->x), *y = static_cast<double *>(c->y);
     double *out = static_cast<double *>(c->out);
     switch (c->operation) {
     case EMPTY: Kokkos::parallel_for(Range(space, 0, c->n), KOKKOS_LAMBDA(int){}); break;
-    case TINY: run_tiny(Range(space, 0, c->n), static_cast<int32_t *>(c->x), static_cast<int32_t *>(c->out)); break;
+    case TINY:
+        run_tiny(Range(space, 0, c->n), static_cast<int32_t *>(c->x),
+                 static_cast<int32_t *>(c->out));
+        break;
     case WAVES:
-        Kokkos::parallel_for(Range(space, 0, c->n), KOKKOS_LAMBDA(int i) { out[i] = Kokkos::exp(-x[i]) * Kokkos::sin(y[i]); });
+        Kokkos::parallel_for(
+            Range(space, 0, c->n),
+            KOKKOS_LAMBDA(int i) { out[i] = Kokkos::exp(-x[i]) * Kokkos::sin(y[i]); });
         break;
     case ALLOCATE: Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, "block"), c->n); return;
     case DOT:
-        Kokkos::parallel_reduce(Range(space, 0, c->n), KOKKOS_LAMBDA(int i, double &sum) { sum += x[i] * y[i]; }, c->result[0]);
+        Kokkos::parallel_reduce(
+            Range(space, 0, c->n), KOKKOS_LAMBDA(int i, double &sum) { sum += x[i] * y[i]; },
+            c->result[0]);
         return;
     case MOMENTS: run_moments(Range(space, 0, c->n), x, c->result); return;
     case COMPACT: c->result[0] = run_compact(Range(space, 0, c->n), x, out); return;
@@ -146,7 +166,8 @@ const char *start(bool *is_gpu) {
     Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
     default_space = new Space;
     *is_gpu = !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
-    static const std::string text = "Kokkos " + std::to_string(KOKKOS_VERSION_MAJOR) + "." + std::to_string(KOKKOS_VERSION_MINOR) + "." +
+    static const std::string text = "Kokkos " + std::to_string(KOKKOS_VERSION_MAJOR) + "." +
+                                    std::to_string(KOKKOS_VERSION_MINOR) + "." +
                                     std::to_string(KOKKOS_VERSION_PATCH) + ", " + Space::name();
     return text.c_str();
 }
@@ -165,11 +186,13 @@ void *allocate(size_t bytes) {
 void release(void *memory) { Kokkos::kokkos_free(memory); }
 
 void upload(void *to, const void *from, size_t bytes) {
-    Kokkos::deep_copy(Bytes(static_cast<char *>(to), bytes), HostBytes(static_cast<char *>(const_cast<void *>(from)), bytes));
+    Kokkos::deep_copy(Bytes(static_cast<char *>(to), bytes),
+                      HostBytes(static_cast<char *>(const_cast<void *>(from)), bytes));
 }
 
 void download(void *to, const void *from, size_t bytes) {
-    Kokkos::deep_copy(HostBytes(static_cast<char *>(to), bytes), Bytes(static_cast<char *>(const_cast<void *>(from)), bytes));
+    Kokkos::deep_copy(HostBytes(static_cast<char *>(to), bytes),
+                      Bytes(static_cast<char *>(const_cast<void *>(from)), bytes));
 }
 
 extern "C" const bench_side bench_peer = {start, stop, allocate, release, upload, download, run};

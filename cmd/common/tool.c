@@ -36,7 +36,9 @@ void *resize(void *memory, size_t count, size_t size) {
     return memory;
 }
 
-bool starts_with(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }
+bool starts_with(const char *text, const char *prefix) {
+    return !strncmp(text, prefix, strlen(prefix));
+}
 
 bool is_listed(const char *word, const char *list) {
     for (size_t length; (length = strcspn(list, " ")); list += length + (list[length] == ' ')) {
@@ -72,7 +74,8 @@ bytes read_file(const char *path) {
     if (!file) die("cannot read %s: %s", path, strerror(errno));
     bytes content = {NULL, 0};
     char block[1 << 16];
-    while (!feof(file) && !ferror(file)) append(&content, block, fread(block, 1, sizeof block, file));
+    while (!feof(file) && !ferror(file))
+        append(&content, block, fread(block, 1, sizeof block, file));
     if (ferror(file)) die("cannot read %s", path);
     fclose(file);
     return content;
@@ -88,11 +91,13 @@ int run(words command, const char *log) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (log) {
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
+                                         0600);
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     }
     pid_t child;
-    const int error = posix_spawnp(&child, command.item[0], &actions, NULL, (char *const *)command.item, environ);
+    const int error =
+        posix_spawnp(&child, command.item[0], &actions, NULL, (char *const *)command.item, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) die("cannot run %s: %s", command.item[0], strerror(error));
     int status;

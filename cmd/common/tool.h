@@ -24,7 +24,8 @@ typedef struct {
 
 void add(words *list, const char *word);
 void add_all(words *list, words more);
-#define WORDS(...) ((words){(const char *[]){__VA_ARGS__, NULL}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
+#define WORDS(...) \
+    ((words){(const char *[]){__VA_ARGS__, NULL}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
 
 typedef struct {
     char *data; /* followed by a NUL */

@@ -12,12 +12,12 @@ static const struct {
     weft_rmw weft;
 } operations[] = {
     {LLVMAtomicRMWBinOpXchg, WEFT_RMW_EXCHANGE}, {LLVMAtomicRMWBinOpAdd, WEFT_RMW_ADD},
-    {LLVMAtomicRMWBinOpSub, WEFT_RMW_SUB}, {LLVMAtomicRMWBinOpAnd, WEFT_RMW_AND},
-    {LLVMAtomicRMWBinOpNand, WEFT_RMW_NAND}, {LLVMAtomicRMWBinOpOr, WEFT_RMW_OR},
-    {LLVMAtomicRMWBinOpXor, WEFT_RMW_XOR}, {LLVMAtomicRMWBinOpMax, WEFT_RMW_MAX},
-    {LLVMAtomicRMWBinOpMin, WEFT_RMW_MIN}, {LLVMAtomicRMWBinOpUMax, WEFT_RMW_UMAX},
-    {LLVMAtomicRMWBinOpUMin, WEFT_RMW_UMIN}, {LLVMAtomicRMWBinOpFAdd, WEFT_RMW_FADD},
-    {LLVMAtomicRMWBinOpFSub, WEFT_RMW_FSUB}, {LLVMAtomicRMWBinOpFMax, WEFT_RMW_FMAX},
+    {LLVMAtomicRMWBinOpSub, WEFT_RMW_SUB},       {LLVMAtomicRMWBinOpAnd, WEFT_RMW_AND},
+    {LLVMAtomicRMWBinOpNand, WEFT_RMW_NAND},     {LLVMAtomicRMWBinOpOr, WEFT_RMW_OR},
+    {LLVMAtomicRMWBinOpXor, WEFT_RMW_XOR},       {LLVMAtomicRMWBinOpMax, WEFT_RMW_MAX},
+    {LLVMAtomicRMWBinOpMin, WEFT_RMW_MIN},       {LLVMAtomicRMWBinOpUMax, WEFT_RMW_UMAX},
+    {LLVMAtomicRMWBinOpUMin, WEFT_RMW_UMIN},     {LLVMAtomicRMWBinOpFAdd, WEFT_RMW_FADD},
+    {LLVMAtomicRMWBinOpFSub, WEFT_RMW_FSUB},     {LLVMAtomicRMWBinOpFMax, WEFT_RMW_FMAX},
     {LLVMAtomicRMWBinOpFMin, WEFT_RMW_FMIN},
 };
 
@@ -29,10 +29,13 @@ static int operation_of(LLVMValueRef rmw) {
 }
 
 static LLVMAtomicOrdering ordering_of(LLVMValueRef i) {
-    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i) || LLVMIsAAtomicRMWInst(i) || LLVMIsAFenceInst(i)) return LLVMGetOrdering(i);
+    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i) || LLVMIsAAtomicRMWInst(i) || LLVMIsAFenceInst(i))
+        return LLVMGetOrdering(i);
     if (!LLVMIsAAtomicCmpXchgInst(i)) return LLVMAtomicOrderingNotAtomic;
-    const LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(i), failure = LLVMGetCmpXchgFailureOrdering(i);
-    if (success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire) return LLVMAtomicOrderingAcquireRelease;
+    const LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(i),
+                             failure = LLVMGetCmpXchgFailureOrdering(i);
+    if (success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire)
+        return LLVMAtomicOrderingAcquireRelease;
     return success > failure ? success : failure;
 }
 
@@ -51,13 +54,18 @@ const char *atomic_obstacle(const gpu_program *program, LLVMValueRef i) {
 }
 
 static LLVMValueRef to_bits(LLVMBuilderRef builder, LLVMValueRef value, unsigned size) {
-    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind) return LLVMBuildPtrToInt(builder, value, LLVMInt64Type(), "");
-    return LLVMBuildZExt(builder, LLVMBuildBitCast(builder, value, LLVMIntType(8 * size), ""), LLVMInt64Type(), "");
+    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+        return LLVMBuildPtrToInt(builder, value, LLVMInt64Type(), "");
+    return LLVMBuildZExt(builder, LLVMBuildBitCast(builder, value, LLVMIntType(8 * size), ""),
+                         LLVMInt64Type(), "");
 }
 
-static LLVMValueRef from_bits(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTypeRef type, unsigned size) {
-    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind) return LLVMBuildIntToPtr(builder, bits, type, "");
-    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, bits, LLVMIntType(8 * size), ""), type, "");
+static LLVMValueRef from_bits(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTypeRef type,
+                              unsigned size) {
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+        return LLVMBuildIntToPtr(builder, bits, type, "");
+    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, bits, LLVMIntType(8 * size), ""), type,
+                            "");
 }
 
 static void call_library(const gpu_program *program, LLVMValueRef i) {
@@ -66,22 +74,28 @@ static void call_library(const gpu_program *program, LLVMValueRef i) {
     const unsigned size = (unsigned)LLVMStoreSizeOfType(program->layout, type);
     const bool swaps = LLVMIsAAtomicCmpXchgInst(i);
     LLVMValueRef first = to_bits(builder, LLVMGetOperand(i, 1), size);
-    LLVMValueRef arguments[] = {LLVMGetOperand(i, 0), LLVMConstInt(LLVMInt32Type(), size, false),
-                                swaps ? first : LLVMConstInt(LLVMInt32Type(), (unsigned)operation_of(i), false),
-                                swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
-    LLVMValueRef old = build_call(builder, swaps ? "weft_gpu_atomic_cas" : "weft_gpu_atomic_rmw", LLVMInt64Type(), arguments, COUNT_OF(arguments));
+    LLVMValueRef arguments[] = {
+        LLVMGetOperand(i, 0), LLVMConstInt(LLVMInt32Type(), size, false),
+        swaps ? first : LLVMConstInt(LLVMInt32Type(), (unsigned)operation_of(i), false),
+        swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
+    LLVMValueRef old = build_call(builder, swaps ? "weft_gpu_atomic_cas" : "weft_gpu_atomic_rmw",
+                                  LLVMInt64Type(), arguments, COUNT_OF(arguments));
     LLVMValueRef result = from_bits(builder, old, type, size);
     if (swaps) {
         result = LLVMBuildInsertValue(builder, LLVMGetPoison(LLVMTypeOf(i)), result, 0, "");
-        result = LLVMBuildInsertValue(builder, result, LLVMBuildICmp(builder, LLVMIntEQ, old, first, ""), 1, "");
+        result = LLVMBuildInsertValue(builder, result,
+                                      LLVMBuildICmp(builder, LLVMIntEQ, old, first, ""), 1, "");
     }
     replace(i, result);
 }
 
-static void fence_before(LLVMValueRef i, const char *name) { build_call(build_before(i), name, LLVMVoidType(), NULL, 0); }
+static void fence_before(LLVMValueRef i, const char *name) {
+    build_call(build_before(i), name, LLVMVoidType(), NULL, 0);
+}
 
 static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicOrdering order) {
-    const bool seq_cst = order == LLVMAtomicOrderingSequentiallyConsistent, both = seq_cst || order == LLVMAtomicOrderingAcquireRelease;
+    const bool seq_cst = order == LLVMAtomicOrderingSequentiallyConsistent,
+               both = seq_cst || order == LLVMAtomicOrderingAcquireRelease;
     const char *leading = seq_cst ? "weft_gpu_fence_seq_cst" : "weft_gpu_fence";
     if (LLVMIsAFenceInst(i)) {
         fence_before(i, LLVMIsAtomicSingleThread(i) ? "weft_gpu_fence_compiler" : leading);
@@ -89,9 +103,12 @@ static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicO
         return;
     }
     if (both || order == LLVMAtomicOrderingRelease) fence_before(i, leading);
-    if (!LLVMIsAStoreInst(i) && (both || order == LLVMAtomicOrderingAcquire)) fence_before(LLVMGetNextInstruction(i), "weft_gpu_fence");
-    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
-    else call_library(program, i);
+    if (!LLVMIsAStoreInst(i) && (both || order == LLVMAtomicOrderingAcquire))
+        fence_before(LLVMGetNextInstruction(i), "weft_gpu_fence");
+    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i))
+        LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
+    else
+        call_library(program, i);
 }
 
 void lower_atomics(const gpu_program *program) {

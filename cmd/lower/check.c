@@ -1,6 +1,6 @@
 /*
- * Refuses what a GPU would get wrong or LLVM cannot compile. It looks after inlining, so code that a
- * kernel's constants rule out does no harm.
+ * Refuses what a GPU would get wrong or LLVM cannot compile. It looks after inlining, so code that
+ * a kernel's constants rule out does no harm.
  */
 #include "lower/lower.h"
 #include "lower/trail.h"
@@ -12,24 +12,30 @@
 /* A call of a function with this prefix marks a hazard. The rest of the name says what it is. */
 #define HAZARD "weft.hazard."
 
-static const char general_cure[] = "Do without it, or define the kernel for the host only (WEFT_HOST_FOR and its kin).";
+static const char general_cure[] =
+    "Do without it, or define the kernel for the host only (WEFT_HOST_FOR and its kin).";
 
 /* clang pads an _Atomic struct to a power of two as {struct, [n x i8]}, and gcc does not. */
 static bool is_padded_atomic(LLVMTypeRef type) {
     if (!LLVMIsLiteralStruct(type) || LLVMCountStructElementTypes(type) != 2) return false;
-    LLVMTypeRef value = LLVMStructGetTypeAtIndex(type, 0), padding = LLVMStructGetTypeAtIndex(type, 1);
+    LLVMTypeRef value = LLVMStructGetTypeAtIndex(type, 0),
+                padding = LLVMStructGetTypeAtIndex(type, 1);
     return LLVMGetTypeKind(value) == LLVMStructTypeKind && !LLVMIsLiteralStruct(value) &&
-           LLVMGetTypeKind(padding) == LLVMArrayTypeKind && LLVMGetElementType(padding) == LLVMInt8Type();
+           LLVMGetTypeKind(padding) == LLVMArrayTypeKind &&
+           LLVMGetElementType(padding) == LLVMInt8Type();
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): types nest
 static bool has_doubtful_layout(const gpu_program *program, LLVMTypeRef type) {
     if (!LLVMTypeIsSized(type)) return false;
-    if (LLVMABISizeOfType(program->host_layout, type) != LLVMABISizeOfType(program->layout, type)) return true;
-    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return has_doubtful_layout(program, LLVMGetElementType(type));
+    if (LLVMABISizeOfType(program->host_layout, type) != LLVMABISizeOfType(program->layout, type))
+        return true;
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        return has_doubtful_layout(program, LLVMGetElementType(type));
     if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return false;
     for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++)
-        if (LLVMOffsetOfElement(program->host_layout, type, k) != LLVMOffsetOfElement(program->layout, type, k) ||
+        if (LLVMOffsetOfElement(program->host_layout, type, k) !=
+                LLVMOffsetOfElement(program->layout, type, k) ||
             has_doubtful_layout(program, LLVMStructGetTypeAtIndex(type, k)))
             return true;
     return is_padded_atomic(type);
@@ -45,7 +51,8 @@ static const char *early_hazard(const gpu_program *program, LLVMValueRef i) {
     if (LLVMIsAGetElementPtrInst(i) && has_doubtful_layout(program, LLVMGetGEPSourceElementType(i)))
         return "a type that compilers lay out differently, such as an _Atomic struct of odd size";
     LLVMValueRef callee = callee_of(i);
-    if (callee && !LLVMIsDeclaration(callee) && LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(i))
+    if (callee && !LLVMIsDeclaration(callee) &&
+        LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(i))
         return text_of("a call of %s() that does not match its definition", name_of(callee));
     return NULL;
 }
@@ -54,7 +61,8 @@ void mark_hazards(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) {
             const char *hazard = early_hazard(program, i);
-            if (hazard) build_call(build_before(i), text_of(HAZARD "%s", hazard), LLVMVoidType(), NULL, 0);
+            if (hazard)
+                build_call(build_before(i), text_of(HAZARD "%s", hazard), LLVMVoidType(), NULL, 0);
         }
 }
 
@@ -75,7 +83,8 @@ static void refuse(inspection *state, const trail *at, const char *what, const c
 static bool is_new(inspection *state, LLVMValueRef global) {
     for (size_t k = 0; k < state->seen_count; k++)
         if (state->seen[k] == global) return false;
-    state->seen = (LLVMValueRef *)resize((void *)state->seen, state->seen_count + 1, sizeof(LLVMValueRef));
+    state->seen =
+        (LLVMValueRef *)resize((void *)state->seen, state->seen_count + 1, sizeof(LLVMValueRef));
     state->seen[state->seen_count++] = global;
     return true;
 }
@@ -85,11 +94,14 @@ static bool is_new(inspection *state, LLVMValueRef global) {
 /* Whether a called pointer can only be one of the GPU's own functions. */
 static bool is_own_function(LLVMValueRef pointer, int depth) {
     if (depth == 0) return false;
-    if (LLVMIsALoadInst(pointer)) return is_own_function(base_of(LLVMGetOperand(pointer, 0)), depth - 1);
+    if (LLVMIsALoadInst(pointer))
+        return is_own_function(base_of(LLVMGetOperand(pointer, 0)), depth - 1);
     if (!LLVMIsASelectInst(pointer) && !LLVMIsAPHINode(pointer))
-        return LLVMIsAFunction(pointer) || LLVMIsAGlobalVariable(pointer) || LLVMIsAConstantPointerNull(pointer);
+        return LLVMIsAFunction(pointer) || LLVMIsAGlobalVariable(pointer) ||
+               LLVMIsAConstantPointerNull(pointer);
     for (int k = LLVMIsASelectInst(pointer) ? 1 : 0; k < LLVMGetNumOperands(pointer); k++)
-        if (!is_own_function(base_of(LLVMGetOperand(pointer, (unsigned)k)), depth - 1)) return false;
+        if (!is_own_function(base_of(LLVMGetOperand(pointer, (unsigned)k)), depth - 1))
+            return false;
     return true;
 }
 
@@ -99,7 +111,8 @@ static bool has_wide_float(LLVMValueRef value) {
 }
 
 static bool has_wide_integer(LLVMValueRef value) {
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64;
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind &&
+           LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64;
 }
 
 static const char *call_obstacle(LLVMValueRef call) {
@@ -108,13 +121,15 @@ static const char *call_obstacle(LLVMValueRef call) {
     if (LLVMIsAInlineAsm(called)) {
         size_t length;
         LLVMGetInlineAsmAsmString(called, &length);
-        const bool only_a_barrier = !length && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == LLVMVoidType();
+        const bool only_a_barrier =
+            !length && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == LLVMVoidType();
         return only_a_barrier ? NULL : "inline assembly";
     }
     if (!is_own_function(called, 8)) return "a function pointer that may be the host's";
     if (starts_with(name, HAZARD)) return name + strlen(HAZARD);
     if (starts_with(name, "llvm.va_")) return "a function with variable arguments";
-    if (is_listed(name, "llvm.x86.* llvm.aarch64.* llvm.experimental.constrained.* llvm.frameaddress* llvm.returnaddress"))
+    if (is_listed(name, "llvm.x86.* llvm.aarch64.* llvm.experimental.constrained.* "
+                        "llvm.frameaddress* llvm.returnaddress"))
         return text_of("the host's intrinsic %s", name + strlen("llvm."));
     return print_obstacle(call);
 }
@@ -122,8 +137,10 @@ static const char *call_obstacle(LLVMValueRef call) {
 static const char *obstacle(const gpu_program *program, LLVMValueRef i) {
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(i);
     const bool has_operand = LLVMGetNumOperands(i) > 0;
-    if (has_wide_float(i) || (has_operand && has_wide_float(LLVMGetOperand(i, 0)))) return "long double or __float128";
-    if (is_library_math(i) && LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(i, 0))) != LLVMDoubleTypeKind &&
+    if (has_wide_float(i) || (has_operand && has_wide_float(LLVMGetOperand(i, 0))))
+        return "long double or __float128";
+    if (is_library_math(i) &&
+        LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(i, 0))) != LLVMDoubleTypeKind &&
         LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(i, 0))) != LLVMFloatTypeKind)
         return "a math function of a type other than float and double";
     switch (opcode) {
@@ -131,12 +148,15 @@ static const char *obstacle(const gpu_program *program, LLVMValueRef i) {
     case LLVMCallBr: return "inline assembly";
     case LLVMInvoke: return "exception handling";
     case LLVMIndirectBr: return "a computed goto";
-    case LLVMAlloca: return LLVMIsAConstantInt(LLVMGetOperand(i, 0)) ? NULL : "a local array of run-time length";
+    case LLVMAlloca:
+        return LLVMIsAConstantInt(LLVMGetOperand(i, 0)) ? NULL : "a local array of run-time length";
     case LLVMFPToSI:
     case LLVMFPToUI:
     case LLVMSIToFP:
     case LLVMUIToFP:
-        return has_wide_integer(i) || has_wide_integer(LLVMGetOperand(i, 0)) ? "a conversion between __int128 and floating point" : NULL;
+        return has_wide_integer(i) || has_wide_integer(LLVMGetOperand(i, 0))
+                   ? "a conversion between __int128 and floating point"
+                   : NULL;
     default: return atomic_obstacle(program, i);
     }
 }
@@ -146,24 +166,33 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
 static void inspect_declaration(inspection *state, LLVMValueRef global, const trail *at) {
     const char *name = name_of(global);
     if (!LLVMIsAFunction(global) && !LLVMIsGlobalConstant(global)) {
-        refuse(state, at, text_of("the host's variable %s", name), "Pass its value as an argument, or make it const.");
+        refuse(state, at, text_of("the host's variable %s", name),
+               "Pass its value as an argument, or make it const.");
         return;
     }
     LLVMValueRef provided = LLVMGetNamedFunction(state->libc, name);
-    if (starts_with(name, "llvm.") || starts_with(name, HAZARD) || (provided && !LLVMIsDeclaration(provided))) return;
+    if (starts_with(name, "llvm.") || starts_with(name, HAZARD) ||
+        (provided && !LLVMIsDeclaration(provided)))
+        return;
     if (is_listed(name, "printf puts") && at && callee_of(at->instruction) == global) return;
     state->missed_a_definition = true;
     refuse(state, at, text_of(LLVMIsAFunction(global) ? "%s()" : "the constant %s", name),
-           "Define it in an object or static library that weftcc compiles, or define the kernel for the host only.");
+           "Define it in an object or static library that weftcc compiles, or define the kernel "
+           "for the host only.");
 }
 
 static void inspect_constant(inspection *state, LLVMValueRef value, const trail *at) {
     if (!LLVMIsAConstant(value) || LLVMIsABlockAddress(value)) return;
-    if (LLVMIsAGlobalIFunc(value)) refuse(state, at, text_of("%s(), which has versions for several CPUs", name_of(value)), general_cure);
-    else if (LLVMIsAGlobalValue(value) && LLVMIsDeclaration(value)) inspect_declaration(state, value, at);
-    else if (LLVMIsAFunction(value)) inspect_function(state, value, at);
+    if (LLVMIsAGlobalIFunc(value))
+        refuse(state, at, text_of("%s(), which has versions for several CPUs", name_of(value)),
+               general_cure);
+    else if (LLVMIsAGlobalValue(value) && LLVMIsDeclaration(value))
+        inspect_declaration(state, value, at);
+    else if (LLVMIsAFunction(value))
+        inspect_function(state, value, at);
     else if (!LLVMIsAGlobalValue(value) || is_new(state, value))
-        for (int k = 0; k < LLVMGetNumOperands(value); k++) inspect_constant(state, LLVMGetOperand(value, (unsigned)k), at);
+        for (int k = 0; k < LLVMGetNumOperands(value); k++)
+            inspect_constant(state, LLVMGetOperand(value, (unsigned)k), at);
 }
 
 static void inspect_function(inspection *state, LLVMValueRef f, const trail *caller) {
@@ -177,7 +206,8 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
         const trail here = {caller, i};
         const char *what = obstacle(state->program, i);
         if (what) refuse(state, &here, what, general_cure);
-        for (int k = 0; k < LLVMGetNumOperands(i); k++) inspect_constant(state, LLVMGetOperand(i, (unsigned)k), &here);
+        for (int k = 0; k < LLVMGetNumOperands(i); k++)
+            inspect_constant(state, LLVMGetOperand(i, (unsigned)k), &here);
     }
 }
 
@@ -185,12 +215,14 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
 
 void check_kernels(const gpu_program *program, const linked_program *source, LLVMModuleRef libc) {
     inspection state = {.program = program, .libc = libc};
-    for (const kernel *k = source->kernels.item; k < source->kernels.item + source->kernels.count; k++) {
+    for (const kernel *k = source->kernels.item; k < source->kernels.item + source->kernels.count;
+         k++) {
         state.kernel_name = k->name;
         state.seen_count = 0;
         inspect_constant(&state, LLVMGetNamedGlobal(program->module, k->symbol), NULL);
     }
     for (size_t k = 0; state.missed_a_definition && k < source->unreadable.count; k++)
-        fprintf(stderr, "weftcc: note: this file did not compile for the GPU:\n%s", source->unreadable.item[k]);
+        fprintf(stderr, "weftcc: note: this file did not compile for the GPU:\n%s",
+                source->unreadable.item[k]);
     if (state.refused) exit(EXIT_FAILURE);
 }

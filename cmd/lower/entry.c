@@ -23,7 +23,8 @@ typedef struct {
 /* Blocks may be out of order, so this can see a loop where there is none; it never misses one. */
 static bool branches_back(LLVMValueRef branch) {
     for (unsigned k = 0; k < LLVMGetNumSuccessors(branch); k++)
-        for (LLVMBasicBlockRef b = LLVMGetInstructionParent(branch); b; b = LLVMGetPreviousBasicBlock(b))
+        for (LLVMBasicBlockRef b = LLVMGetInstructionParent(branch); b;
+             b = LLVMGetPreviousBasicBlock(b))
             if (b == LLVMGetSuccessor(branch, k)) return true;
     return false;
 }
@@ -41,7 +42,9 @@ static void profile_call(LLVMValueRef call, profile *p) {
         p->weight += UNBOUNDED;
         p->writes = true;
     } else {
-        p->weight += is_library_math(call) ? 4 * SLOW_OPERATION : starts_with(name, "llvm.sqrt") ? SLOW_OPERATION : 1;
+        p->weight += is_library_math(call)            ? 4 * SLOW_OPERATION
+                     : starts_with(name, "llvm.sqrt") ? SLOW_OPERATION
+                                                      : 1;
     }
 }
 
@@ -52,16 +55,20 @@ static void profile_function(const gpu_program *program, LLVMValueRef f, profile
             profile_call(i, p);
         } else if (opcode == LLVMLoad || opcode == LLVMStore) {
             if (is_parameter_or_local(LLVMGetOperand(i, opcode == LLVMStore))) continue;
-            const uint64_t size = LLVMStoreSizeOfType(program->layout, LLVMTypeOf(opcode == LLVMLoad ? i : LLVMGetOperand(i, 0)));
+            const uint64_t size = LLVMStoreSizeOfType(
+                program->layout, LLVMTypeOf(opcode == LLVMLoad ? i : LLVMGetOperand(i, 0)));
             if (size > p->widest_access) p->widest_access = size;
             p->writes |= opcode == LLVMStore;
             p->stores += opcode == LLVMStore;
             p->weight += 2;
-        } else if (opcode == LLVMFDiv || opcode == LLVMFRem || opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) {
+        } else if (opcode == LLVMFDiv || opcode == LLVMFRem || opcode == LLVMSDiv ||
+                   opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) {
             p->weight += SLOW_OPERATION;
         } else if (opcode != LLVMGetElementPtr) {
             p->writes |= opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
-            p->weight += p->weight < UNBOUNDED && LLVMIsATerminatorInst(i) && branches_back(i) ? UNBOUNDED : 1;
+            p->weight += p->weight < UNBOUNDED && LLVMIsATerminatorInst(i) && branches_back(i)
+                             ? UNBOUNDED
+                             : 1;
         }
     }
 }
@@ -77,22 +84,30 @@ static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
 /* Enough items to keep memory busy, which takes more if they are narrow or nothing is stored. */
 static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profile p) {
     uint32_t items = (reduces ? 8 : 4) * (is_box ? 2 : 1);
-    for (uint64_t width = 4; p.widest_access && p.widest_access <= width && items < WEFT_MOST_ITEMS; width /= 2) items *= 2;
-    while (items > 1 && (items * (p.weight + value_size / 4) > BATCH_BUDGET || items * p.stores > MOST_DELAYED_STORES)) items /= 2;
+    for (uint64_t width = 4; p.widest_access && p.widest_access <= width && items < WEFT_MOST_ITEMS;
+         width /= 2)
+        items *= 2;
+    while (items > 1 && (items * (p.weight + value_size / 4) > BATCH_BUDGET ||
+                         items * p.stores > MOST_DELAYED_STORES))
+        items /= 2;
     return items;
 }
 
 void weigh_kernel(const gpu_program *program, kernel *k) {
-    const uint64_t pattern = BODY_NUMBER(program, k, pattern), value_size = BODY_NUMBER(program, k, value_size);
+    const uint64_t pattern = BODY_NUMBER(program, k, pattern),
+                   value_size = BODY_NUMBER(program, k, value_size);
     profile p = {.weight = 1};
     profile_function(program, BODY_FUNCTION(program, k, call), &p);
-    if (pattern == WEFT_PATTERN_SCAN) profile_function(program, BODY_FUNCTION(program, k, join), &p);
+    if (pattern == WEFT_PATTERN_SCAN)
+        profile_function(program, BODY_FUNCTION(program, k, join), &p);
     k->writes = p.writes;
     const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
-    k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight) : loop_items(reduces, is_box, value_size, p);
+    k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight)
+                                            : loop_items(reduces, is_box, value_size, p);
     /*
      * Told how many groups must fit, ptxas spends all their registers on loads in flight. Too few
-     * would spill, so a heavy body is left alone, and a reduction that holds more gets twice as many.
+     * would spill, so a heavy body is left alone, and a reduction that holds more gets twice as
+     * many.
      */
     k->groups = k->items < 4 ? 0 : reduces && (is_box || value_size > 16) ? 2 : 4;
 }
@@ -105,15 +120,21 @@ static const char *entry_name(const kernel *k, size_t number) {
     return name;
 }
 
-static void pass_by_value(LLVMValueRef entry, unsigned parameter, uint64_t size, uint64_t alignment) {
+static void pass_by_value(LLVMValueRef entry, unsigned parameter, uint64_t size,
+                          uint64_t alignment) {
     LLVMContextRef context = LLVMGetGlobalContext();
-    LLVMAddAttributeAtIndex(entry, parameter + 1, LLVMCreateTypeAttribute(context, attribute_kind("byval"), LLVMArrayType2(LLVMInt8Type(), size)));
-    LLVMAddAttributeAtIndex(entry, parameter + 1, LLVMCreateEnumAttribute(context, attribute_kind("align"), alignment));
+    LLVMAddAttributeAtIndex(entry, parameter + 1,
+                            LLVMCreateTypeAttribute(context, attribute_kind("byval"),
+                                                    LLVMArrayType2(LLVMInt8Type(), size)));
+    LLVMAddAttributeAtIndex(entry, parameter + 1,
+                            LLVMCreateEnumAttribute(context, attribute_kind("align"), alignment));
 }
 
-static void annotate(const gpu_program *program, LLVMValueRef entry, const char *key, LLVMValueRef value) {
+static void annotate(const gpu_program *program, LLVMValueRef entry, const char *key,
+                     LLVMValueRef value) {
     LLVMValueRef note[] = {entry, LLVMMDString(key, (unsigned)strlen(key)), value};
-    LLVMAddNamedMetadataOperand(program->module, "nvvm.annotations", LLVMMDNode(note, COUNT_OF(note)));
+    LLVMAddNamedMetadataOperand(program->module, "nvvm.annotations",
+                                LLVMMDNode(note, COUNT_OF(note)));
 }
 
 /* Keeps registers few enough for this many groups to share a multiprocessor. */
@@ -125,31 +146,45 @@ static void require_groups(const gpu_program *program, LLVMValueRef entry, unsig
 /* Lets a kernel take its parameters' addresses without copying them to every thread's stack. */
 static void declare_parameters_constant(const gpu_program *program, LLVMValueRef entry) {
     LLVMValueRef numbers[3];
-    for (unsigned k = 0; k < LLVMCountParams(entry); k++) numbers[k] = LLVMConstInt(LLVMInt32Type(), k + 1, false);
+    for (unsigned k = 0; k < LLVMCountParams(entry); k++)
+        numbers[k] = LLVMConstInt(LLVMInt32Type(), k + 1, false);
     annotate(program, entry, "grid_constant", LLVMMDNode(numbers, LLVMCountParams(entry)));
 }
 
 void build_entry(const gpu_program *program, kernel *k, size_t number) {
-    static const char *const patterns[] = {[WEFT_PATTERN_FOR] = "weft_gpu_for", [WEFT_PATTERN_REDUCE] = "weft_gpu_reduce", [WEFT_PATTERN_SCAN] = "weft_gpu_scan"};
+    static const char *const patterns[] = {[WEFT_PATTERN_FOR] = "weft_gpu_for",
+                                           [WEFT_PATTERN_REDUCE] = "weft_gpu_reduce",
+                                           [WEFT_PATTERN_SCAN] = "weft_gpu_scan"};
     enum { MOST_PARAMETER_BYTES = 32764 };
-    const uint64_t pattern = BODY_NUMBER(program, k, pattern), size = BODY_NUMBER(program, k, arguments_size);
+    const uint64_t pattern = BODY_NUMBER(program, k, pattern),
+                   size = BODY_NUMBER(program, k, arguments_size);
     const uint64_t room = MOST_PARAMETER_BYTES - sizeof(weft_gpu_launch) - WEFT_MAX_VALUE_BYTES;
     if (size > room / 1000 * 1000)
-        die("the arguments of kernel \"%s\" take %zu bytes, and a GPU takes %zu; pass the large ones by pointer", k->name, (size_t)size, (size_t)(room / 1000 * 1000));
+        die("the arguments of kernel \"%s\" take %zu bytes, and a GPU takes %zu; pass the large "
+            "ones by pointer",
+            k->name, (size_t)size, (size_t)(room / 1000 * 1000));
 
     const bool has_start = pattern == WEFT_PATTERN_SCAN;
     LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetGlobalContext(), 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), (LLVMTypeRef[]){pointer, pointer, pointer}, has_start ? 3 : 2, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), (LLVMTypeRef[]){pointer, pointer, pointer},
+                                        has_start ? 3 : 2, false);
     LLVMValueRef entry = LLVMAddFunction(program->module, entry_name(k, number), type);
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
-    pass_by_value(entry, 0, offsetof(weft_gpu_launch, axis) + BODY_NUMBER(program, k, rank) * sizeof(weft_axis), _Alignof(weft_gpu_launch));
+    pass_by_value(entry, 0,
+                  offsetof(weft_gpu_launch, axis) +
+                      BODY_NUMBER(program, k, rank) * sizeof(weft_axis),
+                  _Alignof(weft_gpu_launch));
     pass_by_value(entry, 1, size, BODY_NUMBER(program, k, arguments_align));
-    if (has_start) pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size), BODY_NUMBER(program, k, value_align));
+    if (has_start)
+        pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size),
+                      BODY_NUMBER(program, k, value_align));
     declare_parameters_constant(program, entry);
     if (k->groups) require_groups(program, entry, k->groups);
 
-    LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol), LLVMConstInt(LLVMInt32Type(), k->items, false),
-                                LLVMGetParam(entry, 0), LLVMGetParam(entry, 1), has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};
+    LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol),
+                                LLVMConstInt(LLVMInt32Type(), k->items, false),
+                                LLVMGetParam(entry, 0), LLVMGetParam(entry, 1),
+                                has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};
     LLVMBuilderRef builder = build_at_end(LLVMAppendBasicBlock(entry, ""));
     build_call(builder, patterns[pattern], LLVMVoidType(), arguments, COUNT_OF(arguments));
     LLVMBuildRetVoid(builder);

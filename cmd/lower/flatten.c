@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    LARGEST_COPIED = 8000, /* instructions, after its own inlining, of a function with several callers */
+    LARGEST_COPIED =
+        8000, /* instructions, after its own inlining, of a function with several callers */
     MOST_ROUNDS = 8,
 };
 
@@ -27,7 +28,8 @@ typedef struct {
 } call_graph;
 
 static int by_address(const void *left, const void *right) {
-    const uintptr_t a = (uintptr_t)((const node *)left)->function, b = (uintptr_t)((const node *)right)->function;
+    const uintptr_t a = (uintptr_t)((const node *)left)->function,
+                    b = (uintptr_t)((const node *)right)->function;
     return (a > b) - (a < b);
 }
 
@@ -41,9 +43,12 @@ static uint64_t decide(call_graph graph, LLVMValueRef f) {
         EACH_INSTRUCTION(i, f) n->size += callee_of(i) ? decide(graph, callee_of(i)) : 1;
         n->state = DONE;
         const bool one_use = !LLVMGetFirstUse(f) || !LLVMGetNextUse(LLVMGetFirstUse(f));
-        const bool wanted = one_use || n->size <= LARGEST_COPIED || starts_with(name_of(f), "weft_");
-        if (n->recursive) remove_attribute(f, "alwaysinline");
-        else if (wanted && !has_attribute(f, "noinline")) add_attribute(f, "alwaysinline");
+        const bool wanted =
+            one_use || n->size <= LARGEST_COPIED || starts_with(name_of(f), "weft_");
+        if (n->recursive)
+            remove_attribute(f, "alwaysinline");
+        else if (wanted && !has_attribute(f, "noinline"))
+            add_attribute(f, "alwaysinline");
     }
     return n->state == DONE && has_attribute(f, "alwaysinline") ? n->size : 1;
 }
@@ -66,7 +71,8 @@ static void fix_stack(LLVMValueRef f) {
     bool at_start = true;
     EACH_INSTRUCTION(i, f) {
         at_start &= LLVMIsAAllocaInst(i) && LLVMIsAConstantInt(LLVMGetOperand(i, 0));
-        if (starts_with(callee_name(i), "llvm.stacksave") || starts_with(callee_name(i), "llvm.stackrestore")) {
+        if (starts_with(callee_name(i), "llvm.stacksave") ||
+            starts_with(callee_name(i), "llvm.stackrestore")) {
             replace(i, LLVMGetPoison(LLVMTypeOf(i)));
         } else if (!at_start && LLVMIsAAllocaInst(i) && LLVMIsAConstantInt(LLVMGetOperand(i, 0))) {
             const uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0));
@@ -88,7 +94,8 @@ static bool has_calls_to_inline(const gpu_program *program) {
 
 void flatten(const gpu_program *program) {
     run_passes(program, "function(sroa,early-cse,simplifycfg)");
-    for (int round = 0; round == 0 || (round < MOST_ROUNDS && has_calls_to_inline(program)); round++) {
+    for (int round = 0; round == 0 || (round < MOST_ROUNDS && has_calls_to_inline(program));
+         round++) {
         mark_for_inlining(program);
         run_passes(program, "always-inline,globaldce,function(" TIDY ")");
         EACH_FUNCTION(f, program->module) fix_stack(f);

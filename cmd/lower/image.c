@@ -20,14 +20,17 @@ static bytes pack(kernel_list kernels, const target_code *codes, size_t count) {
     bytes tables = {NULL, 0}, image = {NULL, 0};
     append(&tables, &header, sizeof header);
     append(&image, "", 1);
-    pad_to(&image, sizeof header + count * sizeof(weft_image_code) + kernels.count * sizeof(weft_image_kernel));
+    pad_to(&image, sizeof header + count * sizeof(weft_image_code) +
+                       kernels.count * sizeof(weft_image_kernel));
     for (const target_code *c = codes; c < codes + count; c++) {
-        weft_image_code entry = {.offset = place(&image, c->code.data, c->code.size, CODE_ALIGNMENT)};
+        weft_image_code entry = {.offset =
+                                     place(&image, c->code.data, c->code.size, CODE_ALIGNMENT)};
         snprintf(entry.target, sizeof entry.target, "%s", c->target);
         append(&tables, &entry, sizeof entry);
     }
     for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
-        weft_image_kernel entry = {.unit = k->signature.unit, .items = k->items, .writes = k->writes};
+        weft_image_kernel entry = {
+            .unit = k->signature.unit, .items = k->items, .writes = k->writes};
         entry.name_offset = place(&image, k->name, strlen(k->name), 1);
         entry.entry_offset = place(&image, k->symbol, strlen(k->symbol), 1);
         append(&tables, &entry, sizeof entry);
@@ -36,13 +39,15 @@ static bytes pack(kernel_list kernels, const target_code *codes, size_t count) {
     return image;
 }
 
-void write_image(const char *path, const char *host_triple, kernel_list kernels, const target_code *codes, size_t count) {
+void write_image(const char *path, const char *host_triple, kernel_list kernels,
+                 const target_code *codes, size_t count) {
     const bytes image = pack(kernels, codes, count);
     LLVMTargetMachineRef host = machine_for(host_triple, "", "");
     LLVMModuleRef module = LLVMModuleCreateWithName("weft_image");
     LLVMSetTarget(module, host_triple);
     LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(host));
-    LLVMValueRef content = LLVMConstStringInContext2(LLVMGetGlobalContext(), image.data, image.size, true);
+    LLVMValueRef content =
+        LLVMConstStringInContext2(LLVMGetGlobalContext(), image.data, image.size, true);
     LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(content), "weft_linked_image");
     LLVMSetInitializer(global, content);
     LLVMSetGlobalConstant(global, true);

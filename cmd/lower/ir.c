@@ -9,14 +9,17 @@
 LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features) {
     LLVMTargetRef target;
     char *error;
-    if (LLVMGetTargetFromTriple(triple, &target, &error)) die("this LLVM cannot build for %s: %s", triple, error);
-    return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelDefault);
+    if (LLVMGetTargetFromTriple(triple, &target, &error))
+        die("this LLVM cannot build for %s: %s", triple, error);
+    return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelAggressive,
+                                   LLVMRelocPIC, LLVMCodeModelDefault);
 }
 
 bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type) {
     LLVMMemoryBufferRef buffer;
     char *error;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &error, &buffer)) die("LLVM: %s", error);
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &error, &buffer))
+        die("LLVM: %s", error);
     bytes code = {NULL, 0};
     append(&code, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     return code;
@@ -41,7 +44,8 @@ LLVMModuleRef open_library(const char *path) {
     LLVMMemoryBufferRef buffer;
     LLVMModuleRef library;
     char *error;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error)) die("cannot read %s: %s", path, error);
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
+        die("cannot read %s: %s", path, error);
     if (LLVMGetBitcodeModule2(buffer, &library)) die("%s is not bitcode for this LLVM", path);
     return library;
 }
@@ -49,12 +53,15 @@ LLVMModuleRef open_library(const char *path) {
 void link_library(const gpu_program *program, LLVMModuleRef library) {
     retarget(program, library);
     EACH_FUNCTION(f, library)
-        if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage) LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
+        if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage)
+            LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
     if (LLVMLinkModules2(program->module, library)) die("cannot link the device library");
 }
 
 const char *name_of(LLVMValueRef value) { return LLVMGetValueName2(value, &(size_t){0}); }
-void rename_value(LLVMValueRef value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
+void rename_value(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
+}
 
 const char *constant_text(LLVMValueRef pointer) {
     LLVMValueRef text = LLVMIsAGlobalVariable(pointer) ? LLVMGetInitializer(pointer) : NULL;
@@ -93,14 +100,18 @@ LLVMValueRef following_instruction(LLVMValueRef instruction) {
     return block ? LLVMGetFirstInstruction(block) : NULL;
 }
 
-unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
+unsigned attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
 
 bool has_attribute(LLVMValueRef function, const char *name) {
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
 void add_attribute(LLVMValueRef function, const char *name) {
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), 0));
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), 0));
 }
 
 void remove_attribute(LLVMValueRef function, const char *name) {
@@ -126,13 +137,16 @@ LLVMBuilderRef build_at_end(LLVMBasicBlockRef block) {
     return builder;
 }
 
-LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count) {
-    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                        LLVMValueRef *arguments, unsigned count) {
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
     LLVMTypeRef types[count + 1];
     for (unsigned k = 0; k < count; k++) types[k] = LLVMTypeOf(arguments[k]);
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type), arguments, count, "");
+    return LLVMBuildCall2(builder, type, function ? function : LLVMAddFunction(module, name, type),
+                          arguments, count, "");
 }
 
 LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type) {

@@ -8,12 +8,15 @@
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 
-#define EACH_FUNCTION(f, module) for (LLVMValueRef f = LLVMGetFirstFunction(module); f; (f) = LLVMGetNextFunction(f))
-#define EACH_GLOBAL(g, module) for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; (g) = LLVMGetNextGlobal(g))
-#define EACH_BLOCK(b, f) for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; (b) = LLVMGetNextBasicBlock(b))
+#define EACH_FUNCTION(f, module) \
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; (f) = LLVMGetNextFunction(f))
+#define EACH_GLOBAL(g, module) \
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; (g) = LLVMGetNextGlobal(g))
+#define EACH_BLOCK(b, f) \
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; (b) = LLVMGetNextBasicBlock(b))
 #define EACH_USE(u, value) for (LLVMUseRef u = LLVMGetFirstUse(value); u; (u) = LLVMGetNextUse(u))
 /* The loop's body may erase `i`. */
-#define EACH_INSTRUCTION(i, f)                                                                  \
+#define EACH_INSTRUCTION(i, f)                                                          \
     for (LLVMValueRef i = first_instruction(f), next_##i = following_instruction(i); i; \
          (i) = next_##i, next_##i = following_instruction(i))
 
@@ -59,7 +62,8 @@ void remove_attribute(LLVMValueRef function, const char *name);
 LLVMBuilderRef build_before(LLVMValueRef instruction);
 LLVMBuilderRef build_at_end(LLVMBasicBlockRef block);
 /* Calls a function by name, declaring it if need be. */
-LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                        LLVMValueRef *arguments, unsigned count);
 /* A stack slot in the function around `instruction`. Moves the builder. */
 LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type);
 void replace(LLVMValueRef instruction, LLVMValueRef with);

@@ -4,14 +4,18 @@
 #include <llvm-c/Comdat.h>
 
 static void drop_roots(LLVMModuleRef module) {
-    const words roots = WORDS("llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used", "llvm.global.annotations");
+    const words roots = WORDS("llvm.global_ctors", "llvm.global_dtors", "llvm.used",
+                              "llvm.compiler.used", "llvm.global.annotations");
     for (size_t k = 0; k < roots.count; k++)
-        if (LLVMGetNamedGlobal(module, roots.item[k])) LLVMDeleteGlobal(LLVMGetNamedGlobal(module, roots.item[k]));
-    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+        if (LLVMGetNamedGlobal(module, roots.item[k]))
+            LLVMDeleteGlobal(LLVMGetNamedGlobal(module, roots.item[k]));
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
+         alias = LLVMGetNextGlobalAlias(alias)) {
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
         LLVMSetLinkage(alias, LLVMInternalLinkage);
     }
-    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(module); ifunc; ifunc = LLVMGetNextGlobalIFunc(ifunc))
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(module); ifunc;
+         ifunc = LLVMGetNextGlobalIFunc(ifunc))
         LLVMSetLinkage(ifunc, LLVMInternalLinkage);
 }
 
@@ -32,7 +36,8 @@ static void hide_variables(LLVMModuleRef module) {
 static void drop_host_attributes(LLVMValueRef f) {
     if (LLVMGetIntrinsicID(f)) return;
     if (has_attribute(f, "optnone")) remove_attribute(f, "noinline");
-    const words names = WORDS("optnone", "ssp", "sspstrong", "sspreq", "uwtable", "cold", "optsize", "minsize");
+    const words names =
+        WORDS("optnone", "ssp", "sspstrong", "sspreq", "uwtable", "cold", "optsize", "minsize");
     for (size_t k = 0; k < names.count; k++) remove_attribute(f, names.item[k]);
     const unsigned count = LLVMGetAttributeCountAtIndex(f, LLVMAttributeFunctionIndex);
     LLVMAttributeRef all[count + 1];
@@ -42,7 +47,8 @@ static void drop_host_attributes(LLVMValueRef f) {
         const char *key = LLVMGetStringAttributeKind(all[k], &length);
         LLVMRemoveStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, key, length);
     }
-    if (!LLVMIsDeclaration(f) || starts_with(name_of(f), "weft_gpu_")) add_attribute(f, "convergent");
+    if (!LLVMIsDeclaration(f) || starts_with(name_of(f), "weft_gpu_"))
+        add_attribute(f, "convergent");
 }
 
 static void internalise(LLVMValueRef global) {
@@ -60,7 +66,8 @@ void make_private(const gpu_program *program, kernel_list kernels) {
     EACH_GLOBAL(g, program->module) internalise(g);
     for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
         LLVMValueRef entry = LLVMGetNamedFunction(program->module, k->symbol);
-        LLVMSetLinkage(entry ? entry : LLVMGetNamedGlobal(program->module, k->symbol), LLVMExternalLinkage);
+        LLVMSetLinkage(entry ? entry : LLVMGetNamedGlobal(program->module, k->symbol),
+                       LLVMExternalLinkage);
     }
     run_passes(program, "globaldce");
 }

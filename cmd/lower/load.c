@@ -13,7 +13,8 @@ static bytes read_section(LLVMBinaryRef binary, const char *wanted) {
     LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
     for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
         const char *name = LLVMGetSectionName(section);
-        if (name && !strcmp(name, wanted)) append(&content, LLVMGetSectionContents(section), LLVMGetSectionSize(section));
+        if (name && !strcmp(name, wanted))
+            append(&content, LLVMGetSectionContents(section), LLVMGetSectionSize(section));
     }
     return content;
 }
@@ -33,7 +34,8 @@ static kernel_list parse_signatures(bytes section) {
 }
 
 static LLVMValueRef member(LLVMValueRef global, size_t offset) {
-    return LLVMGetAggregateElement(LLVMGetInitializer(global), (unsigned)(offset / sizeof(uint64_t)));
+    return LLVMGetAggregateElement(LLVMGetInitializer(global),
+                                   (unsigned)(offset / sizeof(uint64_t)));
 }
 
 LLVMValueRef body_member(const gpu_program *program, const kernel *k, size_t offset) {
@@ -43,28 +45,40 @@ LLVMValueRef body_member(const gpu_program *program, const kernel *k, size_t off
 /* Gives the kernel's body a name that is unique in the whole program. */
 static void claim_body(LLVMModuleRef unit, kernel *k, size_t number) {
     const char *file = LLVMGetSourceFileName(unit, &(size_t){0});
-    LLVMValueRef description = LLVMGetNamedGlobal(unit, text_of("weft_device_kernel_of_%s", k->name));
+    LLVMValueRef description =
+        LLVMGetNamedGlobal(unit, text_of("weft_device_kernel_of_%s", k->name));
     if (!description)
-        die("%s: clang does not see kernel \"%s\", though the host compiler does; define it for both, or for the host only", file, k->name);
-    if (LLVMConstIntGetZExtValue(member(description, offsetof(weft_device_kernel, layout))) != k->signature.layout)
-        die("%s: the host compiler and clang lay out the arguments or value of kernel \"%s\" differently; "
-            "look for an _Atomic struct, or a type that depends on the compiler", file, k->name);
+        die("%s: clang does not see kernel \"%s\", though the host compiler does; define it for "
+            "both, or for the host only",
+            file, k->name);
+    if (LLVMConstIntGetZExtValue(member(description, offsetof(weft_device_kernel, layout))) !=
+        k->signature.layout)
+        die("%s: the host compiler and clang lay out the arguments or value of kernel \"%s\" "
+            "differently; "
+            "look for an _Atomic struct, or a type that depends on the compiler",
+            file, k->name);
     LLVMValueRef body = member(description, offsetof(weft_device_kernel, body));
-    if (LLVMGetLinkage(body) != LLVMExternalLinkage) rename_value(body, text_of("weft.body.%zu", number));
+    if (LLVMGetLinkage(body) != LLVMExternalLinkage)
+        rename_value(body, text_of("weft.body.%zu", number));
     LLVMSetLinkage(body, LLVMExternalLinkage);
     k->symbol = text_of("%s", name_of(body));
 }
 
-static LLVMModuleRef load_unit(const weft_unit_header *header, const char *payload, linked_program *program) {
+static LLVMModuleRef load_unit(const weft_unit_header *header, const char *payload,
+                               linked_program *program) {
     LLVMModuleRef unit = NULL;
     const char *errors = header->is_bitcode ? NULL : text_of("%.*s", (int)header->size, payload);
-    if (errors) add(&program->unreadable, errors);
-    else if (LLVMParseBitcode2(LLVMCreateMemoryBufferWithMemoryRange(payload, header->size, "unit", false), &unit))
+    if (errors)
+        add(&program->unreadable, errors);
+    else if (LLVMParseBitcode2(
+                 LLVMCreateMemoryBufferWithMemoryRange(payload, header->size, "unit", false),
+                 &unit))
         die("an object holds bitcode that this LLVM cannot read; compile it again");
     for (size_t n = 0; n < program->kernels.count; n++) {
         kernel *k = &program->kernels.item[n];
         if (k->signature.unit != header->id) continue;
-        if (errors) die("the file with kernel \"%s\" did not compile for the GPU:\n%s", k->name, errors);
+        if (errors)
+            die("the file with kernel \"%s\" did not compile for the GPU:\n%s", k->name, errors);
         claim_body(unit, k, n);
     }
     return unit;
@@ -79,7 +93,8 @@ typedef struct {
 static LLVMModuleRef link_units(loaded_unit *units, size_t count) {
     for (size_t stride = 1; stride < count; stride *= 2)
         for (size_t k = 0; k + stride < count; k += 2 * stride)
-            if (LLVMLinkModules2(units[k].module, units[k + stride].module)) die("cannot join the program's bitcode");
+            if (LLVMLinkModules2(units[k].module, units[k + stride].module))
+                die("cannot join the program's bitcode");
     return count ? units[0].module : NULL;
 }
 
@@ -109,7 +124,8 @@ static words strong_symbols(LLVMBinaryRef binary) {
     Elf64_Sym symbol;
     for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
         memcpy(&symbol, table.data + at, sizeof symbol);
-        if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF) add(&strong, names.data + symbol.st_name);
+        if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF)
+            add(&strong, names.data + symbol.st_name);
     }
     return strong;
 }
@@ -122,7 +138,9 @@ static void drop_if_overridden(LLVMValueRef global, words strong) {
         LLVMModuleRef module = LLVMGetGlobalParent(global);
         LLVMTypeRef type = LLVMGlobalGetValueType(global);
         rename_value(global, "");
-        LLVMValueRef missing = LLVMIsAFunction(global) ? LLVMAddFunction(module, strong.item[k], type) : LLVMAddGlobal(module, type, strong.item[k]);
+        LLVMValueRef missing = LLVMIsAFunction(global)
+                                   ? LLVMAddFunction(module, strong.item[k], type)
+                                   : LLVMAddGlobal(module, type, strong.item[k]);
         if (!LLVMIsAFunction(global)) LLVMSetGlobalConstant(missing, LLVMIsGlobalConstant(global));
         LLVMReplaceAllUsesWith(global, missing);
         return;
@@ -132,14 +150,21 @@ static void drop_if_overridden(LLVMValueRef global, words strong) {
 linked_program load_program(const char *path) {
     LLVMMemoryBufferRef file;
     char *error;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &error)) die("cannot read %s: %s", path, error);
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &error))
+        die("cannot read %s: %s", path, error);
     LLVMBinaryRef binary = LLVMCreateBinary(file, NULL, &error);
     if (!binary) die("cannot read the linked program: %s", error);
 
-    linked_program program = {.kernels = parse_signatures(read_section(binary, WEFT_KERNEL_SECTION))};
-    if (program.kernels.count) program.module = load_units(read_section(binary, WEFT_UNIT_SECTION), &program);
-    for (const kernel *k = program.kernels.item; k < program.kernels.item + program.kernels.count; k++)
-        if (!k->symbol) die("the object with kernel \"%s\" has lost its " WEFT_UNIT_SECTION " section; compile it again", k->name);
+    linked_program program = {.kernels =
+                                  parse_signatures(read_section(binary, WEFT_KERNEL_SECTION))};
+    if (program.kernels.count)
+        program.module = load_units(read_section(binary, WEFT_UNIT_SECTION), &program);
+    for (const kernel *k = program.kernels.item; k < program.kernels.item + program.kernels.count;
+         k++)
+        if (!k->symbol)
+            die("the object with kernel \"%s\" has lost its " WEFT_UNIT_SECTION
+                " section; compile it again",
+                k->name);
     if (!program.module) return program;
     const words strong = strong_symbols(binary);
     EACH_FUNCTION(f, program.module) drop_if_overridden(f, strong);

@@ -68,6 +68,7 @@ typedef struct {
     bytes code;
 } target_code;
 
-void write_image(const char *path, const char *host_triple, kernel_list kernels, const target_code *codes, size_t count);
+void write_image(const char *path, const char *host_triple, kernel_list kernels,
+                 const target_code *codes, size_t count);
 
 #endif

@@ -20,10 +20,13 @@ typedef struct {
     words targets;
 } request;
 
-static void on_fatal_error(const char *reason) { die("LLVM cannot compile the kernels for the GPU: %s", reason); }
+static void on_fatal_error(const char *reason) {
+    die("LLVM cannot compile the kernels for the GPU: %s", reason);
+}
 
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *unused WEFT_UNUSED) {
-    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) on_fatal_error(LLVMGetDiagInfoDescription(info));
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        on_fatal_error(LLVMGetDiagInfoDescription(info));
 }
 
 static void start_llvm(void) {
@@ -57,14 +60,16 @@ static void simplify_name(LLVMValueRef global) {
 }
 
 /* The kernels' own code, checked and ready for the patterns. */
-static void prepare_bodies(const request *r, const gpu_program *program, const linked_program *source, LLVMModuleRef libc) {
+static void prepare_bodies(const request *r, const gpu_program *program,
+                           const linked_program *source, LLVMModuleRef libc) {
     link_library(program, device_library(r, "complex"));
     isolate(program, source->kernels);
     mark_hazards(program);
     flatten(program);
     check_kernels(program, source, libc);
     LLVMStripModuleDebugInfo(program->module);
-    for (size_t k = 0; k < source->kernels.count; k++) weigh_kernel(program, &source->kernels.item[k]);
+    for (size_t k = 0; k < source->kernels.count; k++)
+        weigh_kernel(program, &source->kernels.item[k]);
     lower_atomics(program);
     lower_printing(program);
 }
@@ -72,14 +77,16 @@ static void prepare_bodies(const request *r, const gpu_program *program, const l
 static void apply_patterns(const request *r, const gpu_program *program, kernel_list kernels) {
     for (size_t k = 0; k < kernels.count; k++) build_entry(program, &kernels.item[k], k);
     const words libraries = WORDS("loop", "scan", "nvptx", "nvptx_atomic");
-    for (size_t k = 0; k < libraries.count; k++) link_library(program, device_library(r, libraries.item[k]));
+    for (size_t k = 0; k < libraries.count; k++)
+        link_library(program, device_library(r, libraries.item[k]));
     make_private(program, kernels);
     flatten(program);
     overlap_items(program);
     run_passes(program, "default<O3>");
 }
 
-static void add_c_library(const request *r, const gpu_program *program, kernel_list kernels, LLVMModuleRef libc) {
+static void add_c_library(const request *r, const gpu_program *program, kernel_list kernels,
+                          LLVMModuleRef libc) {
     load_before_math(program);
     lower_math(program);
     if (!calls_outside(program)) return;
@@ -109,8 +116,10 @@ static bytes compile_to_ptx(const request *r, const linked_program *source, long
 static bytes assemble(const request *r, bytes ptx, const char *target) {
     const char *input = text_of("%s.ptx", r->output), *output = text_of("%s.cubin", r->output);
     write_file(input, ptx);
-    if (run(WORDS(text_of("%s/bin/ptxas", r->cuda_home), "--gpu-name", target, input, "-o", output), NULL))
-        die("ptxas cannot assemble for %s; if this toolkit lacks that GPU, name compute_%s instead", target, strchr(target, '_') + 1);
+    if (run(WORDS(text_of("%s/bin/ptxas", r->cuda_home), "--gpu-name", target, input, "-o", output),
+            NULL))
+        die("ptxas cannot assemble for %s; if this toolkit lacks that GPU, name compute_%s instead",
+            target, strchr(target, '_') + 1);
     return read_file(output);
 }
 
@@ -138,7 +147,8 @@ int main(int argc, const char **argv) {
     target_code codes[r.targets.count];
     for (size_t k = 0; k < r.targets.count; k++) {
         const char *target = r.targets.item[k];
-        codes[k] = (target_code){target, starts_with(target, "sm_") ? assemble(&r, ptx, target) : ptx};
+        codes[k] =
+            (target_code){target, starts_with(target, "sm_") ? assemble(&r, ptx, target) : ptx};
     }
     write_image(r.output, host_triple, source.kernels, codes, r.targets.count);
     _Exit(EXIT_SUCCESS); /* LLVM takes longer to tidy up than to emit */

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-static const char library_functions[] = "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 "
-                                        "pow powi ldexp lround llround lrint llrint frexp modf sincos";
+static const char library_functions[] =
+    "sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 exp10 log log2 log10 "
+    "pow powi ldexp lround llround lrint llrint frexp modf sincos";
 
 /* The name of the double version, or NULL. */
 static const char *library_name(LLVMValueRef i) {
@@ -25,15 +26,20 @@ static LLVMValueRef call_for_pair(LLVMValueRef i, const char *name) {
     LLVMValueRef x = LLVMGetOperand(i, 0), pair = stack_slot(i, LLVMTypeOf(i));
     LLVMBuilderRef builder = build_before(i);
     LLVMValueRef second = LLVMBuildStructGEP2(builder, LLVMTypeOf(i), pair, 1, "");
-    if (starts_with(name, "sincos")) build_call(builder, name, LLVMVoidType(), (LLVMValueRef[]){x, pair, second}, 3);
-    else LLVMBuildStore(builder, build_call(builder, name, LLVMTypeOf(x), (LLVMValueRef[]){x, second}, 2), pair);
+    if (starts_with(name, "sincos"))
+        build_call(builder, name, LLVMVoidType(), (LLVMValueRef[]){x, pair, second}, 3);
+    else
+        LLVMBuildStore(builder,
+                       build_call(builder, name, LLVMTypeOf(x), (LLVMValueRef[]){x, second}, 2),
+                       pair);
     return LLVMBuildLoad2(builder, LLVMTypeOf(i), pair, "");
 }
 
 static LLVMValueRef call_library(LLVMValueRef i, const char *name) {
     if (LLVMGetTypeKind(LLVMTypeOf(i)) == LLVMStructTypeKind) return call_for_pair(i, name);
     const unsigned count = LLVMIsACallInst(i) ? LLVMGetNumArgOperands(i) : 2;
-    return build_call(build_before(i), name, LLVMTypeOf(i), (LLVMValueRef[]){LLVMGetOperand(i, 0), LLVMGetOperand(i, count - 1)}, count);
+    return build_call(build_before(i), name, LLVMTypeOf(i),
+                      (LLVMValueRef[]){LLVMGetOperand(i, 0), LLVMGetOperand(i, count - 1)}, count);
 }
 
 void lower_math(const gpu_program *program) {

@@ -6,7 +6,8 @@
  * items have loaded. Each item's own accesses keep their order, and nothing crosses an atomic, a
  * volatile access, a barrier or a branch.
  *
- * The math library is full of branches, which no load crosses, so loads also move ahead of its calls.
+ * The math library is full of branches, which no load crosses, so loads also move ahead of its
+ * calls.
  */
 #include "lower/lower.h"
 
@@ -17,24 +18,31 @@ enum { MOST_EARLY_LOADS = 8 };
 static const char marker[] = "weft_gpu_item_end";
 
 static bool is_plain_access(LLVMValueRef i) {
-    return (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) && !LLVMGetVolatile(i) && LLVMGetOrdering(i) == LLVMAtomicOrderingNotAtomic;
+    return (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) && !LLVMGetVolatile(i) &&
+           LLVMGetOrdering(i) == LLVMAtomicOrderingNotAtomic;
 }
 
 static bool ignores_memory(LLVMValueRef i) {
     if (LLVMIsACallInst(i)) {
         LLVMValueRef callee = callee_of(i);
-        LLVMAttributeRef effects = callee ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, attribute_kind("memory")) : NULL;
-        return (effects && LLVMGetEnumAttributeValue(effects) == 0) || is_listed(callee_name(i), "llvm.assume llvm.experimental.noalias.*");
+        LLVMAttributeRef effects =
+            callee ? LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
+                                                 attribute_kind("memory"))
+                   : NULL;
+        return (effects && LLVMGetEnumAttributeValue(effects) == 0) ||
+               is_listed(callee_name(i), "llvm.assume llvm.experimental.noalias.*");
     }
-    return !LLVMIsALoadInst(i) && !LLVMIsAStoreInst(i) && !LLVMIsAAtomicRMWInst(i) && !LLVMIsAAtomicCmpXchgInst(i) &&
-           !LLVMIsAFenceInst(i) && !LLVMIsATerminatorInst(i) && !LLVMIsAPHINode(i);
+    return !LLVMIsALoadInst(i) && !LLVMIsAStoreInst(i) && !LLVMIsAAtomicRMWInst(i) &&
+           !LLVMIsAAtomicCmpXchgInst(i) && !LLVMIsAFenceInst(i) && !LLVMIsATerminatorInst(i) &&
+           !LLVMIsAPHINode(i);
 }
 
 static bool is_marker(LLVMValueRef i) { return !strcmp(callee_name(i), marker); }
 
 /* The last marker that stores can reach from this one. Past it lies code that is no item's. */
 static LLVMValueRef end_of_batch(LLVMValueRef end) {
-    for (LLVMValueRef i = end; is_marker(i) || is_plain_access(i) || ignores_memory(i); i = LLVMGetNextInstruction(i))
+    for (LLVMValueRef i = end; is_marker(i) || is_plain_access(i) || ignores_memory(i);
+         i = LLVMGetNextInstruction(i))
         if (is_marker(i)) end = i;
     return end;
 }
@@ -70,7 +78,9 @@ void overlap_items(const gpu_program *program) {
 }
 
 static bool comes_before(LLVMValueRef value, LLVMValueRef place) {
-    if (!LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != LLVMGetInstructionParent(place)) return true;
+    if (!LLVMIsAInstruction(value) ||
+        LLVMGetInstructionParent(value) != LLVMGetInstructionParent(place))
+        return true;
     while (place && place != value) place = LLVMGetNextInstruction(place);
     return !place;
 }
@@ -91,12 +101,15 @@ static void load_ahead_of(LLVMValueRef math) {
     int loads = 0;
     for (LLVMValueRef i = math, next; loads < MOST_EARLY_LOADS; i = next) {
         next = LLVMGetNextInstruction(i);
-        if (LLVMIsALoadInst(i) && is_plain_access(i)) loads += !LLVMIsAArgument(base_of(LLVMGetOperand(i, 0))) && hoist(i, math);
-        else if (!ignores_memory(i)) break;
+        if (LLVMIsALoadInst(i) && is_plain_access(i))
+            loads += !LLVMIsAArgument(base_of(LLVMGetOperand(i, 0))) && hoist(i, math);
+        else if (!ignores_memory(i))
+            break;
     }
     /* Without a barrier the optimiser would sink each load back to its use. */
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), NULL, 0, false);
-    LLVMValueRef barrier = LLVMGetInlineAsm(type, "", 0, "~{memory}", strlen("~{memory}"), true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef barrier = LLVMGetInlineAsm(type, "", 0, "~{memory}", strlen("~{memory}"), true,
+                                            false, LLVMInlineAsmDialectATT, false);
     if (loads > 0) LLVMBuildCall2(build_before(math), type, barrier, NULL, 0, "");
 }
 

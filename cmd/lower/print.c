@@ -24,18 +24,27 @@ static bool suits(LLVMValueRef value, char conversion, bool is_long) {
 
 /* Takes one conversion from just after its %. Returns what is wrong with it, or NULL. */
 static const char *translate_conversion(const char **cursor, LLVMValueRef call, printout *out) {
-    const char *flags = *cursor, *size = flags + strspn(flags, "-+ #0123456789."), *type = size + strspn(size, "hlztj");
-    const bool is_real = *type && strchr("aAeEfFgG", *type), is_long = size < type && *size != 'h' && !is_real;
+    const char *flags = *cursor, *size = flags + strspn(flags, "-+ #0123456789."),
+               *type = size + strspn(size, "hlztj");
+    const bool is_real = *type && strchr("aAeEfFgG", *type),
+               is_long = size < type && *size != 'h' && !is_real;
     if (!*type || !strchr("diouxXcspaAeEfFgG", *type) || (size < type && strchr("csp", *type)))
         return text_of("the printf conversion %%%.*s", (int)(type - flags + 1), flags);
     if (out->count == MOST_VALUES) return "a printf of more than 32 values";
-    if (out->count + 1 >= LLVMGetNumArgOperands(call) || !suits(LLVMGetOperand(call, out->count + 1), *type, is_long))
+    if (out->count + 1 >= LLVMGetNumArgOperands(call) ||
+        !suits(LLVMGetOperand(call, out->count + 1), *type, is_long))
         return "a printf whose values do not match its format";
     const bool is_byte = starts_with(size, "hh");
-    out->narrowing[out->count] = !is_byte ? WHOLE : strchr("di", *type) ? SIGNED_BYTE : UNSIGNED_BYTE;
+    out->narrowing[out->count] = !is_byte              ? WHOLE
+                                 : strchr("di", *type) ? SIGNED_BYTE
+                                                       : UNSIGNED_BYTE;
     out->values[out->count] = LLVMGetOperand(call, out->count + 1);
     out->count++;
-    const char *rewritten = text_of("%.*s%s%c", (int)(size - flags), flags, is_long ? "ll" : *size == 'h' && !is_byte ? "h" : "", *type == 'F' ? 'f' : *type);
+    const char *rewritten = text_of("%.*s%s%c", (int)(size - flags), flags,
+                                    is_long                    ? "ll"
+                                    : *size == 'h' && !is_byte ? "h"
+                                                               : "",
+                                    *type == 'F' ? 'f' : *type);
     append(&out->format, rewritten, strlen(rewritten));
     *cursor = type + 1;
     return NULL;
@@ -60,9 +69,13 @@ static const char *translate(LLVMValueRef call, printout *out) {
     return fault;
 }
 
-static bool prints(LLVMValueRef i) { return is_listed(callee_name(i), "printf puts") && LLVMIsDeclaration(callee_of(i)); }
+static bool prints(LLVMValueRef i) {
+    return is_listed(callee_name(i), "printf puts") && LLVMIsDeclaration(callee_of(i));
+}
 
-const char *print_obstacle(LLVMValueRef call) { return prints(call) ? translate(call, &(printout){.count = 0}) : NULL; }
+const char *print_obstacle(LLVMValueRef call) {
+    return prints(call) ? translate(call, &(printout){.count = 0}) : NULL;
+}
 
 static void lower_call(LLVMValueRef call) {
     printout out = {.count = 0};
@@ -76,10 +89,12 @@ static void lower_call(LLVMValueRef call) {
     for (unsigned k = 0; k < out.count; k++) {
         LLVMValueRef value = out.values[k];
         if (out.narrowing[k] != WHOLE)
-            value = LLVMBuildIntCast2(builder, LLVMBuildTrunc(builder, value, LLVMInt8Type(), ""), types[k], out.narrowing[k] == SIGNED_BYTE, "");
+            value = LLVMBuildIntCast2(builder, LLVMBuildTrunc(builder, value, LLVMInt8Type(), ""),
+                                      types[k], out.narrowing[k] == SIGNED_BYTE, "");
         LLVMBuildStore(builder, value, LLVMBuildStructGEP2(builder, packed, buffer, k, ""));
     }
-    LLVMValueRef arguments[] = {LLVMBuildGlobalString(builder, out.format.data, "format"), out.count ? buffer : LLVMConstNull(LLVMTypeOf(buffer))};
+    LLVMValueRef arguments[] = {LLVMBuildGlobalString(builder, out.format.data, "format"),
+                                out.count ? buffer : LLVMConstNull(LLVMTypeOf(buffer))};
     build_call(builder, "weft_gpu_print", LLVMVoidType(), arguments, COUNT_OF(arguments));
     LLVMInstructionEraseFromParent(call);
 }

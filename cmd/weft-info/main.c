@@ -29,7 +29,8 @@ static bool show_device(const char *name, weft_policy policy, weft_description *
     weft_reduce(policy, weft_range(ITEMS), count, &items);
     printf("  %-8s %s, %d %s%s, %.1f GiB%s\n", name, device->device_name, device->processors,
            device->is_gpu ? "multiprocessor" : "thread", device->processors == 1 ? "" : "s",
-           (double)device->memory_bytes / (1 << 30), items == ITEMS ? "" : ", but a trial kernel failed");
+           (double)device->memory_bytes / (1 << 30),
+           items == ITEMS ? "" : ", but a trial kernel failed");
     return true;
 }
 
@@ -47,18 +48,22 @@ static void show_backends(void) {
     }
 }
 
-static void keep_going(weft_status status WEFT_UNUSED, const char *message) { printf("  %s\n", message); }
+static void keep_going(weft_status status WEFT_UNUSED, const char *message) {
+    printf("  %s\n", message);
+}
 
 int main(int argc, char **argv) {
     if (argc > 1) {
         const bool version = !strcmp(argv[1], "--version");
-        puts(version ? "weft-info " WEFT_VERSION : "Usage: weft-info\nShows Weft's back ends, devices and settings.");
+        puts(version ? "weft-info " WEFT_VERSION
+                     : "Usage: weft-info\nShows Weft's back ends, devices and settings.");
         return version || !strcmp(argv[1], "--help") ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     puts("Weft " WEFT_VERSION "\n\nSettings");
     for (size_t k = 0; k < sizeof settings / sizeof *settings; k++) {
         const char *value = getenv(settings[k].name);
-        printf("  %-16s %-8s %s\n", settings[k].name, value ? value : "(unset)", settings[k].meaning);
+        printf("  %-16s %-8s %s\n", settings[k].name, value ? value : "(unset)",
+               settings[k].meaning);
     }
     weft_on_error(keep_going);
     if (!weft_why_unavailable(weft_seq)) show_backends();

@@ -8,8 +8,10 @@
 enum { DEEPEST_RESPONSE_FILE = 32 };
 
 static const char takes_a_value[] =
-    "-o -x -D -U -I -L -l -B -T -u -z -e -A -MF -MT -MQ -MJ -include -imacros -isystem -iquote -idirafter "
-    "-iprefix -iwithprefix -iwithprefixbefore -isysroot --sysroot -Xlinker -Xassembler -Xpreprocessor "
+    "-o -x -D -U -I -L -l -B -T -u -z -e -A -MF -MT -MQ -MJ -include -imacros -isystem -iquote "
+    "-idirafter "
+    "-iprefix -iwithprefix -iwithprefixbefore -isysroot --sysroot -Xlinker -Xassembler "
+    "-Xpreprocessor "
     "-Xclang -mllvm -target --param -aux-info -dumpbase -dumpbase-ext -dumpdir";
 
 static const char stops_before_an_object[] = "-E -S -M -MM -fsyntax-only -### -r";
@@ -19,16 +21,20 @@ static const char only_for_linking[] =
     "-nostartfiles -nodefaultlibs -fuse-ld=* --ld-path=*";
 
 static const char changes_meaning[] =
-    "-D* -U* -I* -include -imacros -isystem* -iquote* -idirafter* -isysroot* --sysroot* -nostdinc -Wp,-D* "
+    "-D* -U* -I* -include -imacros -isystem* -iquote* -idirafter* -isysroot* --sysroot* -nostdinc "
+    "-Wp,-D* "
     "-Wp,-U* -Wp,-I* -std=* --std=* -ansi -trigraphs -pthread -fopenmp -fopenmp=* -fno-openmp "
     "-fopenmp-simd -fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char -fshort-enums "
     "-fno-short-enums -fshort-wchar -fpack-struct* -fms-extensions -fwrapv -fno-wrapv "
     "-fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks "
     "-fgnu89-inline -fno-gnu89-inline -fcommon -fno-common -ffast-math -fno-fast-math "
-    "-ffinite-math-only -fno-finite-math-only -funsafe-math-optimizations -fno-unsafe-math-optimizations "
-    "-fassociative-math -fno-associative-math -freciprocal-math -fno-reciprocal-math -fsigned-zeros "
+    "-ffinite-math-only -fno-finite-math-only -funsafe-math-optimizations "
+    "-fno-unsafe-math-optimizations "
+    "-fassociative-math -fno-associative-math -freciprocal-math -fno-reciprocal-math "
+    "-fsigned-zeros "
     "-fno-signed-zeros -ffp-contract=* -fcx-limited-range -fcx-fortran-rules -ffile-prefix-map=* "
-    "-fmacro-prefix-map=* -march=* -mavx -mavx2 -mavx512* -msse* -mssse3 -mfma -mbmi* -mcx16 -mms-bitfields";
+    "-fmacro-prefix-map=* -march=* -mavx -mavx2 -mavx512* -msse* -mssse3 -mfma -mbmi* -mcx16 "
+    "-mms-bitfields";
 
 /* Options with which only the host's compiler would give the source another meaning. */
 static const char unknown_to_the_device_pass[] =
@@ -43,10 +49,14 @@ words split_words(const char *text) {
         bytes word = {NULL, 0};
         append(&word, "", 0);
         for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == '\\' && text[1]) append(&word, ++text, 1);
-            else if (*text == quote) quote = 0;
-            else if (!quote && (*text == '"' || *text == '\'')) quote = *text;
-            else append(&word, text, 1);
+            if (*text == '\\' && text[1])
+                append(&word, ++text, 1);
+            else if (*text == quote)
+                quote = 0;
+            else if (!quote && (*text == '"' || *text == '\''))
+                quote = *text;
+            else
+                append(&word, text, 1);
         }
         add(&list, word.data);
     }
@@ -57,8 +67,10 @@ static void expand_response_files(words arguments, int depth, words *expanded) {
     if (depth > DEEPEST_RESPONSE_FILE) die("response files nest too deeply; does one name itself?");
     for (size_t k = 0; k < arguments.count; k++) {
         const char *word = arguments.item[k];
-        if (word[0] != '@' || access(word + 1, R_OK) != 0) add(expanded, word);
-        else expand_response_files(split_words(read_file(word + 1).data), depth + 1, expanded);
+        if (word[0] != '@' || access(word + 1, R_OK) != 0)
+            add(expanded, word);
+        else
+            expand_response_files(split_words(read_file(word + 1).data), depth + 1, expanded);
     }
 }
 
@@ -72,7 +84,8 @@ static void take_input(command_line *line, const char *path, const char *languag
     line->inputs[line->input_count++] = (input){path, language, is_c, line->link.count};
     add(&line->link, path);
     if (keeps_language) add_all(&line->link, WORDS("-x", "none"));
-    if (language ? strstr(language, "-header") != NULL : suffix && !strcmp(suffix, ".h")) line->goal = PASS_THROUGH;
+    if (language ? strstr(language, "-header") != NULL : suffix && !strcmp(suffix, ".h"))
+        line->goal = PASS_THROUGH;
 }
 
 /* `option` is one word, or two if it takes a value. */
@@ -90,12 +103,18 @@ static void take_option(command_line *line, words option) {
 
 /* Returns how many words it took. */
 static size_t take_own_option(command_line *line, const char *const *word) {
-    if (starts_with(*word, "--weft-targets=")) line->targets = strchr(*word, '=') + 1;
-    else if (!strcmp(*word, "--weft-verbose")) line->verbose = true;
-    else if (!strcmp(*word, "--weft-runtime")) line->is_runtime = true;
-    else if (!strcmp(*word, "--weft-help")) line->wants_help = true;
-    else if (!strcmp(*word, "--weft-cc") && word[1]) line->compiler = (words){(const char **)&word[1], 1};
-    else die("%s is unknown or lacks its value; see weftcc --weft-help", *word);
+    if (starts_with(*word, "--weft-targets="))
+        line->targets = strchr(*word, '=') + 1;
+    else if (!strcmp(*word, "--weft-verbose"))
+        line->verbose = true;
+    else if (!strcmp(*word, "--weft-runtime"))
+        line->is_runtime = true;
+    else if (!strcmp(*word, "--weft-help"))
+        line->wants_help = true;
+    else if (!strcmp(*word, "--weft-cc") && word[1])
+        line->compiler = (words){(const char **)&word[1], 1};
+    else
+        die("%s is unknown or lacks its value; see weftcc --weft-help", *word);
     return strcmp(*word, "--weft-cc") ? 1 : 2;
 }
 

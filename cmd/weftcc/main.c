@@ -2,8 +2,8 @@
  * weftcc, a cc that also builds kernels for GPUs.
  *
  * Compiling adds the file's LLVM bitcode to its object. Linking happens twice: the first link
- * gathers the bitcode and kernels that the program really has, weft-lower turns those into an object
- * with the GPU code, and the second link adds that.
+ * gathers the bitcode and kernels that the program really has, weft-lower turns those into an
+ * object with the GPU code, and the second link adds that.
  */
 #include "common/unit.h"
 #include "weftcc/command_line.h"
@@ -38,7 +38,8 @@ static volatile sig_atomic_t interrupted;
 static void remove_scratch(void) {
     DIR *dir = opendir(scratch_dir);
     if (!dir) return;
-    for (const struct dirent *entry; (entry = readdir(dir));) unlinkat(dirfd(dir), entry->d_name, 0);
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        unlink(text_of("%s/%s", scratch_dir, entry->d_name));
     closedir(dir);
     rmdir(scratch_dir);
 }
@@ -51,7 +52,8 @@ static const char *scratch_file(const char *name) {
         const char *parent = getenv("TMPDIR");
         if (!parent || !*parent) parent = "/tmp";
         scratch_dir = text_of("%s/weftcc-XXXXXX", parent);
-        if (!mkdtemp(scratch_dir)) die("cannot make a folder in %s: %s; set TMPDIR", parent, strerror(errno));
+        if (!mkdtemp(scratch_dir))
+            die("cannot make a folder in %s: %s; set TMPDIR", parent, strerror(errno));
         atexit(remove_scratch);
         signal(SIGINT, note_signal);
         signal(SIGTERM, note_signal);
@@ -95,7 +97,8 @@ static void edit_sections(const char *path, words edit) {
 
 static uint64_t fnv1a(bytes content) {
     uint64_t hash = 0xcbf29ce484222325;
-    for (size_t k = 0; k < content.size; k++) hash = (hash ^ (unsigned char)content.data[k]) * 0x100000001b3;
+    for (size_t k = 0; k < content.size; k++)
+        hash = (hash ^ (unsigned char)content.data[k]) * 0x100000001b3;
     return hash;
 }
 
@@ -103,12 +106,16 @@ static uint64_t fnv1a(bytes content) {
 static uint64_t run_device_pass(const char *source, const char *record_path) {
     const char *bitcode = scratch_file("unit.bc"), *log = scratch_file("unit.log");
     words command = with_options(WORDS(tools.clang), line.device);
-    /* Unoptimised, since the host's passes would assume the host, but with -O2's type information. */
-    add_all(&command, WORDS("-O2", "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only", "-fdebug-compilation-dir=.",
-                            "-fno-discard-value-names", "-fno-math-errno", "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-DWEFT_DEVICE_PASS",
-                            "-emit-llvm", "-c", "-x", "c", source, "-o", bitcode));
+    /* Unoptimised, since the host's passes would assume the host, but with -O2's type information.
+     */
+    add_all(&command,
+            WORDS("-O2", "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only",
+                  "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-fno-math-errno",
+                  "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-DWEFT_DEVICE_PASS", "-emit-llvm",
+                  "-c", "-x", "c", source, "-o", bitcode));
     if (line.host_only_option) {
-        char *reason = text_of("%s is compiled with %s, which GPU code cannot follow\n", source, line.host_only_option);
+        char *reason = text_of("%s is compiled with %s, which GPU code cannot follow\n", source,
+                               line.host_only_option);
         write_file(log, (bytes){reason, strlen(reason)});
     }
     const bool compiled = !line.host_only_option && step(command, log) == 0;
@@ -128,7 +135,8 @@ static void compile(const input *file, const char *object, words extra) {
     words command = with_options(line.compiler, line.compile);
     add_all(&command, extra);
     if (for_gpu) {
-        if (!strcmp(source, "-")) write_file(source = scratch_file("stdin.c"), read_file("/dev/stdin"));
+        if (!strcmp(source, "-"))
+            write_file(source = scratch_file("stdin.c"), read_file("/dev/stdin"));
         record = scratch_file("unit");
         add(&command, text_of("-DWEFT_UNIT=0x%" PRIx64 "U", run_device_pass(source, record)));
         add(&command, "-fno-lto"); /* a link-time optimiser would drop the added section */
@@ -136,7 +144,8 @@ static void compile(const input *file, const char *object, words extra) {
     if (file->language) add_all(&command, WORDS("-x", file->language));
     add_all(&command, WORDS("-c", source, "-o", object));
     must(command);
-    if (for_gpu) edit_sections(object, WORDS("--add-section", text_of(WEFT_UNIT_SECTION "=%s", record)));
+    if (for_gpu)
+        edit_sections(object, WORDS("--add-section", text_of(WEFT_UNIT_SECTION "=%s", record)));
 }
 
 static const char *base_name(const char *path) {
@@ -150,43 +159,52 @@ static const char *with_suffix(const char *path, const char *suffix) {
 }
 
 static void compile_all(void) {
-    if (line.output && line.input_count > 1) die("-o with -c takes one input file, not %zu", line.input_count);
+    if (line.output && line.input_count > 1)
+        die("-o with -c takes one input file, not %zu", line.input_count);
     for (const input *file = line.inputs; file < line.inputs + line.input_count; file++)
-        compile(file, line.output ? line.output : with_suffix(base_name(file->path), ".o"), (words){NULL, 0});
+        compile(file, line.output ? line.output : with_suffix(base_name(file->path), ".o"),
+                (words){NULL, 0});
 }
 
 static words link_command(words objects, const char *output) {
     words command = with_options(line.compiler, line.link);
     add_all(&command, objects);
     if (!line.is_runtime)
-        add_all(&command, WORDS(text_of("-L%s", tools.library_dir), "-Xlinker", "-rpath", "-Xlinker", tools.library_dir,
-                                "-Wl,--push-state,--as-needed", "-lweft", "-lm", "-Wl,--pop-state"));
+        add_all(&command, WORDS(text_of("-L%s", tools.library_dir), "-Xlinker", "-rpath",
+                                "-Xlinker", tools.library_dir, "-Wl,--push-state,--as-needed",
+                                "-lweft", "-lm", "-Wl,--pop-state"));
     add_all(&command, WORDS("-o", output));
     return command;
 }
 
 /* Returns the objects that hold the program's GPU code: none if it has no kernels. */
 static words build_gpu_code(void) {
-    const char *trial = scratch_file("trial"), *log = scratch_file("link.log"), *image = scratch_file("image.o");
+    const char *trial = scratch_file("trial"), *log = scratch_file("link.log"),
+               *image = scratch_file("image.o");
     words trial_link = link_command((words){NULL, 0}, trial);
     for (size_t k = 0; k < trial_link.count; k++) /* weft-lower reads the symbol table */
-        if (is_listed(trial_link.item[k], "-s -Wl,-s -Wl,--strip-all") && strcmp(trial_link.item[k - 1], "-Xlinker") != 0) trial_link.item[k] = "-Wl,-S";
+        if (is_listed(trial_link.item[k], "-s -Wl,-s -Wl,--strip-all") &&
+            strcmp(trial_link.item[k - 1], "-Xlinker") != 0)
+            trial_link.item[k] = "-Wl,-S";
     const int status = step(trial_link, log);
     if (status) {
         fputs(read_file(log).data, stderr);
         exit(status);
     }
     words command = {NULL, 0}, objects = {NULL, 0};
-    add_all(&command, WORDS(text_of("%s/weft-lower", tools.private_dir), trial, image, tools.private_dir, tools.cuda_home));
+    add_all(&command, WORDS(text_of("%s/weft-lower", tools.private_dir), trial, image,
+                            tools.private_dir, tools.cuda_home));
     add_all(&command, tools.targets);
     must(command);
-    if (access(image, F_OK) == 0) add_all(&objects, WORDS(image, text_of("%s/attach.o", tools.private_dir)));
+    if (access(image, F_OK) == 0)
+        add_all(&objects, WORDS(image, text_of("%s/attach.o", tools.private_dir)));
     return objects;
 }
 
 static bool is_same_file(const char *one, const char *other) {
     struct stat a, b;
-    return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 static void link_all(void) {
@@ -194,13 +212,18 @@ static void link_all(void) {
     const words dependencies = WORDS("-MF", with_suffix(output, ".d"), "-MQ", output);
     for (const input *file = line.inputs; file < line.inputs + line.input_count; file++) {
         if (!file->is_c) continue;
-        if (is_same_file(file->path, output)) die("the output %s is also an input; name another", output);
+        if (is_same_file(file->path, output))
+            die("the output %s is also an input; name another", output);
         const char *object = scratch_file(with_suffix(base_name(file->path), ".o"));
-        compile(file, object, line.wants_dependencies && !line.names_dependency_file ? dependencies : (words){NULL, 0});
+        compile(file, object,
+                line.wants_dependencies && !line.names_dependency_file ? dependencies
+                                                                       : (words){NULL, 0});
         line.link.item[file->link_position] = object;
     }
     if (tools.why_no_gpu)
-        fprintf(stderr, "weftcc: building for the CPU only, because %s; --weft-targets=none hides this\n", tools.why_no_gpu);
+        fprintf(stderr,
+                "weftcc: building for the CPU only, because %s; --weft-targets=none hides this\n",
+                tools.why_no_gpu);
     must(link_command(tools.targets.count ? build_gpu_code() : (words){NULL, 0}, output));
     if (tools.targets.count) edit_sections(output, WORDS("--remove-section", WEFT_UNIT_SECTION));
 }
@@ -209,10 +232,13 @@ int main(int argc, const char **argv) {
     line = parse_command_line((words){argv + 1, (size_t)argc - 1});
     if (line.wants_help) return fputs(help, stdout) == EOF;
     /* Build systems set CC=weftcc, and a WEFT_CC that leads back here would never end. */
-    if (!strcmp(base_name(line.compiler.item[0]), "weftcc")) die("the host compiler cannot be weftcc itself; change WEFT_CC");
+    if (!strcmp(base_name(line.compiler.item[0]), "weftcc"))
+        die("the host compiler cannot be weftcc itself; change WEFT_CC");
     tools = find_toolchain(line.targets);
     if (line.goal == PASS_THROUGH) return step(with_options(line.compiler, line.original), NULL);
-    if (line.goal == COMPILE) compile_all();
-    else link_all();
+    if (line.goal == COMPILE)
+        compile_all();
+    else
+        link_all();
     return EXIT_SUCCESS;
 }

@@ -27,7 +27,8 @@ static bool parse_targets(const char *list, words *targets) {
         if (!*target || !strcmp(target, "none")) continue;
         if (!is_nvidia_target(target))
             die("the target \"%s\" is unknown; use none, or NVIDIA names from 70 up, such as sm_90 "
-                "(machine code) and compute_70 (portable)", target);
+                "(machine code) and compute_70 (portable)",
+                target);
         add(targets, target);
     }
     return any;
@@ -37,7 +38,8 @@ static const char *why_no_gpu(const toolchain *tools) {
     if (!*WEFT_CLANG) return "this Weft was built without LLVM or the CUDA toolkit";
     if (access(tools->clang, X_OK) != 0) return text_of("%s is missing", tools->clang);
     if (access(text_of("%s/nvvm/libdevice/libdevice.10.bc", tools->cuda_home), R_OK) != 0)
-        return text_of("there is no CUDA toolkit in %s (WEFT_CUDA_HOME names another)", tools->cuda_home);
+        return text_of("there is no CUDA toolkit in %s (WEFT_CUDA_HOME names another)",
+                       tools->cuda_home);
     return NULL;
 }
 
@@ -56,7 +58,8 @@ toolchain find_toolchain(const char *requested) {
     tools.why_no_gpu = why_no_gpu(&tools);
     if (requested && parse_targets(requested, &tools.targets)) {
         if (tools.targets.count && tools.why_no_gpu)
-            die("cannot build for %s, because %s; install it, or use --weft-targets=none", tools.targets.item[0], tools.why_no_gpu);
+            die("cannot build for %s, because %s; install it, or use --weft-targets=none",
+                tools.targets.item[0], tools.why_no_gpu);
         tools.why_no_gpu = NULL;
     } else if (!tools.why_no_gpu) {
         add(&tools.targets, default_target);

@@ -21,19 +21,31 @@ void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
 
 weft_word_pair weft_gpu_load(const uint64_t *words) {
     uint64_t first, second;
-    __asm__ volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];" : "=l"(first), "=l"(second) : "l"(words) : "memory");
+    __asm__ volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"
+                     : "=l"(first), "=l"(second)
+                     : "l"(words)
+                     : "memory");
     return (weft_word_pair){first, second};
 }
 
 void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second) {
-    __asm__ volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};" : : "l"(words), "l"(first), "l"(second) : "memory");
+    __asm__ volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %2};"
+                     :
+                     : "l"(words), "l"(first), "l"(second)
+                     : "memory");
 }
 
 uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
-    __asm__ volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;" : "+l"(value) : "l"(word) : "memory");
+    __asm__ volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %0;"
+                     : "+l"(value)
+                     : "l"(word)
+                     : "memory");
     return value;
 }
 
 void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second) {
-    __asm__ volatile("st.relaxed.sys.global.v2.b64 [%0], {%1, %2};" : : "l"(words), "l"(first), "l"(second) : "memory");
+    __asm__ volatile("st.relaxed.sys.global.v2.b64 [%0], {%1, %2};"
+                     :
+                     : "l"(words), "l"(first), "l"(second)
+                     : "memory");
 }

@@ -14,11 +14,13 @@ static int64_t as_signed(uint64_t bits, uint32_t bytes) {
 }
 
 static double as_real(uint64_t bits, uint32_t bytes) {
-    return bytes == 8 ? __builtin_bit_cast(double, bits) : __builtin_bit_cast(float, (uint32_t)bits);
+    return bytes == 8 ? __builtin_bit_cast(double, bits)
+                      : __builtin_bit_cast(float, (uint32_t)bits);
 }
 
 static uint64_t as_bits(double real, uint32_t bytes) {
-    return bytes == 8 ? __builtin_bit_cast(uint64_t, real) : __builtin_bit_cast(uint32_t, (float)real);
+    return bytes == 8 ? __builtin_bit_cast(uint64_t, real)
+                      : __builtin_bit_cast(uint32_t, (float)real);
 }
 
 static uint64_t apply(weft_rmw operation, uint32_t bytes, uint64_t a, uint64_t b) {
@@ -53,8 +55,16 @@ static uint64_t load(const void *object, uint32_t bytes) {
 
 static uint64_t swap_word(void *word, uint32_t bytes, uint64_t expected, uint64_t desired) {
     uint32_t narrow = (uint32_t)desired;
-    if (bytes == 8) __asm__ volatile("atom.relaxed.sys.cas.b64 %0, [%1], %2, %0;" : "+l"(desired) : "l"(word), "l"(expected) : "memory");
-    else __asm__ volatile("atom.relaxed.sys.cas.b32 %0, [%1], %2, %0;" : "+r"(narrow) : "l"(word), "r"((uint32_t)expected) : "memory");
+    if (bytes == 8)
+        __asm__ volatile("atom.relaxed.sys.cas.b64 %0, [%1], %2, %0;"
+                         : "+l"(desired)
+                         : "l"(word), "l"(expected)
+                         : "memory");
+    else
+        __asm__ volatile("atom.relaxed.sys.cas.b32 %0, [%1], %2, %0;"
+                         : "+r"(narrow)
+                         : "l"(word), "r"((uint32_t)expected)
+                         : "memory");
     return bytes == 8 ? desired : narrow;
 }
 
@@ -77,10 +87,16 @@ uint64_t weft_gpu_atomic_cas(void *object, uint32_t bytes, uint64_t expected, ui
     }
 }
 
-#define ATOM(instruction, register, value) \
-    __asm__ volatile("atom.relaxed.sys." instruction " %0, [%1], %0;" : "+" register(value) : "l"(object) : "memory")
-#define ATOM_OF_WIDTH(instruction) \
-    if (bytes == 8) ATOM(instruction "64", "l", *value); else ATOM(instruction "32", "r", narrow)
+#define ATOM(instruction, register, value)                            \
+    __asm__ volatile("atom.relaxed.sys." instruction " %0, [%1], %0;" \
+                     : "+" register(value)                            \
+                     : "l"(object)                                    \
+                     : "memory")
+#define ATOM_OF_WIDTH(instruction)           \
+    if (bytes == 8)                          \
+        ATOM(instruction "64", "l", *value); \
+    else                                     \
+        ATOM(instruction "32", "r", narrow)
 
 /* Exchanges the operand in *value for the old value, if there is an instruction for it. */
 static bool apply_in_hardware(void *object, uint32_t bytes, weft_rmw operation, uint64_t *value) {
@@ -113,7 +129,8 @@ uint64_t weft_gpu_atomic_rmw(void *object, uint32_t bytes, weft_rmw operation, u
     if (apply_in_hardware(object, bytes, operation, &operand)) return operand;
     for (uint64_t seen = load(object, bytes);;) {
         const uint64_t guess = seen;
-        seen = weft_gpu_atomic_cas(object, bytes, guess, apply(operation, bytes, guess, operand) & mask_of(bytes));
+        seen = weft_gpu_atomic_cas(object, bytes, guess,
+                                   apply(operation, bytes, guess, operand) & mask_of(bytes));
         if (seen == guess) return seen;
     }
 }

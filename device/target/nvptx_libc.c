@@ -1,7 +1,7 @@
 /* The C library on NVIDIA GPUs: <math.h> over libdevice, and output through the driver. */
 #include <stddef.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): these are others' names
+// NOLINTBEGIN(bugprone-reserved-identifier): these are others' names
 
 #define UNARY(name, type)   \
     type __nv_##name(type); \
@@ -23,29 +23,29 @@ BOTH(BINARY, remainder) BOTH(BINARY, nextafter)
 // clang-format on
 
 /* sqrt is LLVM's own, which rounds correctly: libdevice's sqrtf approximates. */
-#define OTHERS(f, type)                                                                   \
-    int __nv_ilogb##f(type);                                                              \
-    type __nv_ldexp##f(type, int), __nv_frexp##f(type, int *), __nv_modf##f(type, type *); \
-    type __nv_remquo##f(type, type, int *);                                               \
-    void __nv_sincos##f(type, type *, type *);                                            \
-    int ilogb##f(type x) { return __nv_ilogb##f(x); }                                     \
-    type ldexp##f(type x, int exponent) { return __nv_ldexp##f(x, exponent); }            \
-    type scalbn##f(type x, int exponent) { return ldexp##f(x, exponent); }                \
-    type powi##f(type x, int exponent) { return pow##f(x, (type)exponent); }              \
-    type frexp##f(type x, int *exponent) { return __nv_frexp##f(x, exponent); }           \
-    type modf##f(type x, type *whole) { return __nv_modf##f(x, whole); }                  \
+#define OTHERS(f, type)                                                                      \
+    int __nv_ilogb##f(type);                                                                 \
+    type __nv_ldexp##f(type, int), __nv_frexp##f(type, int *), __nv_modf##f(type, type *);   \
+    type __nv_remquo##f(type, type, int *);                                                  \
+    void __nv_sincos##f(type, type *, type *);                                               \
+    int ilogb##f(type x) { return __nv_ilogb##f(x); }                                        \
+    type ldexp##f(type x, int exponent) { return __nv_ldexp##f(x, exponent); }               \
+    type scalbn##f(type x, int exponent) { return ldexp##f(x, exponent); }                   \
+    type powi##f(type x, int exponent) { return pow##f(x, (type)exponent); }                 \
+    type frexp##f(type x, int *exponent) { return __nv_frexp##f(x, exponent); }              \
+    type modf##f(type x, type *whole) { return __nv_modf##f(x, whole); }                     \
     type remquo##f(type x, type y, int *quotient) { return __nv_remquo##f(x, y, quotient); } \
-    void sincos##f(type x, type *sine, type *cosine) { __nv_sincos##f(x, sine, cosine); } \
-    type sqrt##f(type x) { return __builtin_elementwise_sqrt(x); }                        \
-    long lround##f(type x) { return (long)__builtin_elementwise_round(x); }               \
-    long long llround##f(type x) { return lround##f(x); }                                 \
-    long lrint##f(type x) { return (long)__builtin_elementwise_rint(x); }                 \
+    void sincos##f(type x, type *sine, type *cosine) { __nv_sincos##f(x, sine, cosine); }    \
+    type sqrt##f(type x) { return __builtin_elementwise_sqrt(x); }                           \
+    long lround##f(type x) { return (long)__builtin_elementwise_round(x); }                  \
+    long long llround##f(type x) { return lround##f(x); }                                    \
+    long lrint##f(type x) { return (long)__builtin_elementwise_rint(x); }                    \
     long long llrint##f(type x) { return lrint##f(x); }
-OTHERS(, double)
-OTHERS(f, float)
+                                OTHERS(, double) OTHERS(f, float)
 
-int vprintf(const char *format, void *values);
-void __assertfail(const char *condition, const char *file, unsigned line, const char *function, size_t char_size);
+                                    int vprintf(const char *format, void *values);
+void __assertfail(const char *condition, const char *file, unsigned line, const char *function,
+                  size_t char_size);
 
 /* weftcc turns printf into this, with the values packed at their natural alignment. */
 void weft_gpu_print(const char *format, void *values) { vprintf(format, values); }
@@ -56,4 +56,4 @@ void __assert_fail(const char *condition, const char *file, unsigned line, const
 
 void abort(void) { __builtin_trap(); }
 
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier)

@@ -19,7 +19,8 @@
  * WEFT_REDUCE(total, (i), (weft_sum_f64, sum), (const double *, x)) { *sum += x[i]; }
  * The body joins its item into a partial result, which has seen only lower indices.
  */
-#define WEFT_REDUCE(name, indices, ...) WEFT_DEFINE_REDUCE(WEFT_ANYWHERE, name, indices, __VA_ARGS__)
+#define WEFT_REDUCE(name, indices, ...) \
+    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, reduce, name, indices, __VA_ARGS__)
 
 /**
  * WEFT_SCAN(offsets, (i), (weft_sum_i64, sum, final), (const int *, count), (int64_t *, start)) {
@@ -27,28 +28,35 @@
  *     *sum += count[i];
  * }
  * The body runs once per index with `final` true and `*sum` the join of all lower indices, and
- * perhaps earlier with it false. It must write only when `final`, and join the same value each time.
+ * perhaps earlier with it false. It must write only when `final`, and join the same value each
+ * time.
  */
-#define WEFT_SCAN(name, indices, ...) WEFT_DEFINE_SCAN(WEFT_ANYWHERE, name, indices, __VA_ARGS__)
+#define WEFT_SCAN(name, indices, ...) \
+    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, scan, name, indices, __VA_ARGS__)
 
 /** Kernels for CPU policies only, which may therefore do anything that C can. */
 #define WEFT_HOST_FOR(name, ...) WEFT_DEFINE_FOR(WEFT_HOST_ONLY, name, __VA_ARGS__)
-#define WEFT_HOST_REDUCE(name, indices, ...) WEFT_DEFINE_REDUCE(WEFT_HOST_ONLY, name, indices, __VA_ARGS__)
-#define WEFT_HOST_SCAN(name, indices, ...) WEFT_DEFINE_SCAN(WEFT_HOST_ONLY, name, indices, __VA_ARGS__)
+#define WEFT_HOST_REDUCE(name, indices, ...) \
+    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, reduce, name, indices, __VA_ARGS__)
+#define WEFT_HOST_SCAN(name, indices, ...) \
+    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, scan, name, indices, __VA_ARGS__)
 
 /** weft_for(policy, range, kernel, arguments...) */
 #define weft_for(policy, range, ...) WEFT_LAUNCH(for, (policy), (range), __VA_ARGS__, WEFT_END)
 
 /** weft_reduce(policy, range, kernel, &result, arguments...). A result on the GPU does not wait. */
-#define weft_reduce(policy, range, kernel, ...) WEFT_LAUNCH(reduce, (policy), (range), kernel, __VA_ARGS__, WEFT_END)
+#define weft_reduce(policy, range, kernel, ...) \
+    WEFT_LAUNCH(reduce, (policy), (range), kernel, __VA_ARGS__, WEFT_END)
 
 /** weft_scan(policy, range, kernel, &total, arguments...). The total may be NULL, or on the GPU. */
-#define weft_scan(policy, range, kernel, ...) weft_scan_from(policy, range, kernel, NULL, __VA_ARGS__)
+#define weft_scan(policy, range, kernel, ...) \
+    weft_scan_from(policy, range, kernel, NULL, __VA_ARGS__)
 
 /**
  * weft_scan_from(policy, range, kernel, &start, &total, arguments...) begins at `start` instead of
  * the identity. It may be on the host or the GPU, and may be the same object as the total.
  */
-#define weft_scan_from(policy, range, kernel, ...) WEFT_LAUNCH(scan, (policy), (range), kernel, __VA_ARGS__, WEFT_END)
+#define weft_scan_from(policy, range, kernel, ...) \
+    WEFT_LAUNCH(scan, (policy), (range), kernel, __VA_ARGS__, WEFT_END)
 
 #endif

@@ -22,8 +22,9 @@ typedef struct { weft_interval dim[6]; } weft_range6;
 // clang-format on
 
 /** weft_range(n0, n1, ...): every index from 0. The last varies fastest. */
-#define weft_range(...) \
-    ((WEFT_CAT(weft_range, WEFT_COUNT(__VA_ARGS__))){{WEFT_EACH(WEFT_FROM_ZERO, ~, ~, __VA_ARGS__)}})
+#define weft_range(...)                               \
+    ((WEFT_CAT(weft_range, WEFT_COUNT(__VA_ARGS__))){ \
+        {WEFT_EACH(WEFT_FROM_ZERO, ~, ~, __VA_ARGS__)}})
 
 /** weft_box({begin0, end0}, {begin1, end1}, ...) */
 #define weft_box(...) ((WEFT_CAT(WEFT_BOX_OF_, WEFT_COUNT(__VA_ARGS__))){{__VA_ARGS__}})

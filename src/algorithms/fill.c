@@ -14,7 +14,9 @@ typedef struct {
     unsigned char byte[WORD_BYTES];
 } word_bytes;
 
-WEFT_FOR(fill_words, (i), (word *, to), (uint64_t, low), (uint64_t, high)) { to[i] = (word){low, high}; }
+WEFT_FOR(fill_words, (i), (word *, to), (uint64_t, low), (uint64_t, high)) {
+    to[i] = (word){low, high};
+}
 
 WEFT_FOR(fill_edge, (i), (unsigned char *, to), (word_bytes, pattern)) {
     to[i] = pattern.byte[(uintptr_t)(to + i) % WORD_BYTES];
@@ -26,23 +28,29 @@ static bool repeats_in_words(const unsigned char *value, size_t size) {
     return !memcmp(value, value + period, size - period);
 }
 
-static weft_status fill_with_words(weft_policy policy, unsigned char *to, int64_t bytes, const unsigned char *value, size_t size) {
+static weft_status fill_with_words(weft_policy policy, unsigned char *to, int64_t bytes,
+                                   const unsigned char *value, size_t size) {
     word_bytes pattern;
-    for (size_t k = 0; k < WORD_BYTES; k++) pattern.byte[((uintptr_t)to + k) % WORD_BYTES] = value[k % size];
+    for (size_t k = 0; k < WORD_BYTES; k++)
+        pattern.byte[((uintptr_t)to + k) % WORD_BYTES] = value[k % size];
     uint64_t halves[2];
     memcpy(halves, &pattern, sizeof halves);
 
     const int64_t head = weft_min(bytes, (int64_t)(-(uintptr_t)to % WORD_BYTES));
     const int64_t words = (bytes - head) / WORD_BYTES, tail = head + words * WORD_BYTES;
     weft_status status = weft_for(policy, weft_range(head), fill_edge, to, pattern);
-    if (!status) status = weft_for(policy, weft_range(words), fill_words, (word *)(to + head), halves[0], halves[1]);
+    if (!status)
+        status = weft_for(policy, weft_range(words), fill_words, (word *)(to + head), halves[0],
+                          halves[1]);
     return status ? status : weft_for(policy, weft_box({tail, bytes}), fill_edge, to, pattern);
 }
 
 /* Doubles what is filled, until the source would no longer stay in the cache. */
-static weft_status fill_with_copies(weft_policy policy, unsigned char *to, int64_t bytes, const void *value, size_t size) {
+static weft_status fill_with_copies(weft_policy policy, unsigned char *to, int64_t bytes,
+                                    const void *value, size_t size) {
     weft_status status = weft_copy(policy, to, value, size);
-    for (int64_t done = (int64_t)size, source = done, piece; done < bytes && !status; done += piece) {
+    for (int64_t done = (int64_t)size, source = done, piece; done < bytes && !status;
+         done += piece) {
         if (done <= LARGEST_REPEAT) source = done;
         piece = weft_min(source, bytes - done);
         status = weft_copy(policy, to + done, to, (size_t)piece);
@@ -50,17 +58,23 @@ static weft_status fill_with_copies(weft_policy policy, unsigned char *to, int64
     return status;
 }
 
-weft_status weft_fill_bytes(weft_policy policy, void *to, int64_t count, const void *value, size_t size) {
+weft_status weft_fill_bytes(weft_policy policy, void *to, int64_t count, const void *value,
+                            size_t size) {
     int64_t bytes = 0;
     weft_mover mover;
     weft_status status = WEFT_OK;
     if (count < 0 || __builtin_mul_overflow(count, size, &bytes))
-        status = weft_fail(WEFT_BAD_ARGUMENT, "the count is negative or too large; check how it is computed");
-    else if (bytes == 0) return WEFT_OK;
-    else if (!value) status = weft_fail(WEFT_BAD_ARGUMENT, "the value is NULL; pass its address");
-    else status = weft_mover_for(policy, to, to, (size_t)bytes, &mover);
+        status = weft_fail(WEFT_BAD_ARGUMENT,
+                           "the count is negative or too large; check how it is computed");
+    else if (bytes == 0)
+        return WEFT_OK;
+    else if (!value)
+        status = weft_fail(WEFT_BAD_ARGUMENT, "the value is NULL; pass its address");
+    else
+        status = weft_mover_for(policy, to, to, (size_t)bytes, &mover);
     if (status) {
-        if (status != WEFT_DEVICE_FAULT) weft_error_prepend("cannot fill %" PRId64 " elements of %zu bytes: ", count, size);
+        if (status != WEFT_DEVICE_FAULT)
+            weft_error_prepend("cannot fill %" PRId64 " elements of %zu bytes: ", count, size);
         return weft_report(status);
     }
     status = repeats_in_words(value, size) ? fill_with_words(mover.policy, to, bytes, value, size)

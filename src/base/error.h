@@ -1,6 +1,6 @@
 /*
- * Inner layers record an error with weft_fail and return its status. Each public function passes its
- * outcome through weft_report, so a handler never runs while Weft holds a lock.
+ * Inner layers record an error with weft_fail and return its status. Each public function passes
+ * its outcome through weft_report, so a handler never runs while Weft holds a lock.
  */
 #ifndef WEFT_BASE_ERROR_H
 #define WEFT_BASE_ERROR_H

@@ -82,9 +82,10 @@ static weft_status explain_bad_free(const void *pointer) {
     weft_allocation around;
     char label[WEFT_SHORT_LABEL_BYTES];
     if (weft_registry_find(pointer, &around))
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "%p is %td bytes into \"%s\"; pass the pointer that the allocation returned",
-                         pointer, (const char *)pointer - around.base, around.label);
+        return weft_fail(
+            WEFT_BAD_ARGUMENT,
+            "%p is %td bytes into \"%s\"; pass the pointer that the allocation returned", pointer,
+            (const char *)pointer - around.base, around.label);
     if (weft_registry_was_freed(pointer, label))
         return weft_fail(WEFT_BAD_ARGUMENT, "\"%s\" (%p) was already freed; free it only once",
                          label, pointer);
@@ -95,7 +96,8 @@ static weft_status explain_bad_free(const void *pointer) {
 }
 
 static void remember(const weft_allocation *record) {
-    size_t k = free_count++ % REMEMBERED, length = strnlen(record->label, WEFT_SHORT_LABEL_BYTES - 1);
+    size_t k = free_count++ % REMEMBERED,
+           length = strnlen(record->label, WEFT_SHORT_LABEL_BYTES - 1);
     freed[k].base = (uintptr_t)record->base;
     freed[k].capacity = record->capacity;
     memcpy(freed[k].label, record->label, length);

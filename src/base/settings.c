@@ -18,12 +18,13 @@ typedef struct {
     int value;
 } choice;
 
-static const choice backends[] = {{"seq", WEFT_SEQ},   {"serial", WEFT_SERIAL}, {"openmp", WEFT_OPENMP},
-                                  {"cuda", WEFT_CUDA}, {"auto", WEFT_PAR},      {NULL, 0}};
-static const choice isas[] = {{"plain", WEFT_ISA_PLAIN}, {"avx2", WEFT_ISA_VECTOR},
-                              {"avx512", WEFT_ISA_AVX512}, {NULL, 0}};
-static const choice switches[] = {{"1", 1}, {"on", 1},  {"true", 1},  {"yes", 1}, {"0", 0},
-                                  {"off", 0}, {"false", 0}, {"no", 0}, {NULL, 0}};
+static const choice backends[] = {{"seq", WEFT_SEQ},       {"serial", WEFT_SERIAL},
+                                  {"openmp", WEFT_OPENMP}, {"cuda", WEFT_CUDA},
+                                  {"auto", WEFT_PAR},      {NULL, 0}};
+static const choice isas[] = {
+    {"plain", WEFT_ISA_PLAIN}, {"avx2", WEFT_ISA_VECTOR}, {"avx512", WEFT_ISA_AVX512}, {NULL, 0}};
+static const choice switches[] = {{"1", 1},   {"on", 1},    {"true", 1}, {"yes", 1}, {"0", 0},
+                                  {"off", 0}, {"false", 0}, {"no", 0},   {NULL, 0}};
 
 static const char *const local_rank_variables[] = {
     "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",    "MV2_COMM_WORLD_LOCAL_RANK",

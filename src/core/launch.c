@@ -17,13 +17,16 @@ static weft_status count_indices(const weft_launch *launch, int64_t *count) {
         overflow |= __builtin_mul_overflow(*count, extent, count);
     }
     if (!overflow) return WEFT_OK;
-    return weft_fail(WEFT_BAD_ARGUMENT, "its range has more than 2^63 - 1 indices; check the extents");
+    return weft_fail(WEFT_BAD_ARGUMENT,
+                     "its range has more than 2^63 - 1 indices; check the extents");
 }
 
 static weft_status check_host_can_reach(const char *role, const void *pointer) {
     weft_allocation allocation;
-    if (!pointer || !weft_registry_find(pointer, &allocation) || allocation.space != WEFT_DEVICE) return WEFT_OK;
-    return weft_fail(WEFT_BAD_ARGUMENT, "its %s is in \"%s\" on a GPU, but it runs on the CPU; use a host variable",
+    if (!pointer || !weft_registry_find(pointer, &allocation) || allocation.space != WEFT_DEVICE)
+        return WEFT_OK;
+    return weft_fail(WEFT_BAD_ARGUMENT,
+                     "its %s is in \"%s\" on a GPU, but it runs on the CPU; use a host variable",
                      role, allocation.label);
 }
 
@@ -32,7 +35,8 @@ static weft_status run(const weft_launch *launch) {
     weft_status status = count_indices(launch, &count);
     if (status) return status;
     if (launch->kernel->pattern == WEFT_PATTERN_REDUCE && !launch->result)
-        return weft_fail(WEFT_BAD_ARGUMENT, "its result pointer is NULL; pass a variable's address");
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "its result pointer is NULL; pass a variable's address");
     if (weft_cpu_in_kernel) return weft_cpu_launch(WEFT_HOT, launch, count);
 
     weft_site site;
@@ -51,8 +55,9 @@ weft_status weft_dispatch(const weft_launch *launch) {
     /* A fault belongs to an earlier kernel, which its own message names. */
     if (status && status != WEFT_DEVICE_FAULT) {
         const weft_kernel *kernel = launch->kernel;
-        weft_error_prepend("cannot launch \"%s\" (%s:%d): ", launch->policy.label ? launch->policy.label : kernel->name,
-                           kernel->file, kernel->line);
+        weft_error_prepend("cannot launch \"%s\" (%s:%d): ",
+                           launch->policy.label ? launch->policy.label : kernel->name, kernel->file,
+                           kernel->line);
     }
     return weft_report(status);
 }

@@ -9,11 +9,14 @@ static const char *label_or_default(const char *label) { return label ? label : 
 
 static weft_status take_block(weft_policy policy, weft_site *site, weft_allocation *block) {
     if (block->bytes > PTRDIFF_MAX)
-        return weft_fail(WEFT_BAD_ARGUMENT, "the size has overflowed or is negative; check how it is "
-                                            "computed, or use weft_alloc_array");
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "the size has overflowed or is negative; check how it is "
+                         "computed, or use weft_alloc_array");
     if ((unsigned)block->space > WEFT_MANAGED)
-        return weft_fail(WEFT_BAD_ARGUMENT, "%d is not a memory space; use WEFT_DEVICE, WEFT_HOST, "
-                                            "WEFT_PINNED or WEFT_MANAGED", block->space);
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "%d is not a memory space; use WEFT_DEVICE, WEFT_HOST, "
+                         "WEFT_PINNED or WEFT_MANAGED",
+                         block->space);
     weft_status status = weft_resolve(&policy, site);
     if (status) return status;
     if (!site->queue) block->space = WEFT_HOST;
@@ -30,7 +33,8 @@ static weft_status zero_block(weft_site site, const weft_allocation *block) {
     return WEFT_OK;
 }
 
-static void *allocate(weft_policy policy, weft_space space, const char *label, size_t bytes, bool zeroed) {
+static void *allocate(weft_policy policy, weft_space space, const char *label, size_t bytes,
+                      bool zeroed) {
     weft_allocation block = {.bytes = bytes, .space = space, .label = label_or_default(label)};
     weft_site site;
     weft_status status = take_block(policy, &site, &block);
@@ -51,9 +55,12 @@ void *weft_alloc(weft_policy policy, const char *label, size_t bytes) {
 
 void *weft_alloc_array(weft_policy policy, const char *label, int64_t count, size_t size) {
     size_t bytes;
-    if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes)) return weft_alloc(policy, label, bytes);
-    weft_report(weft_fail(WEFT_BAD_ARGUMENT, "cannot allocate %" PRId64 " elements of %zu bytes for \"%s\": %s; check the count",
-                          count, size, label_or_default(label), count < 0 ? "it is negative" : "the size overflows"));
+    if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes))
+        return weft_alloc(policy, label, bytes);
+    weft_report(weft_fail(
+        WEFT_BAD_ARGUMENT,
+        "cannot allocate %" PRId64 " elements of %zu bytes for \"%s\": %s; check the count", count,
+        size, label_or_default(label), count < 0 ? "it is negative" : "the size overflows"));
     return NULL;
 }
 
@@ -61,7 +68,8 @@ void *weft_alloc_in(weft_policy policy, weft_space space, const char *label, siz
     return allocate(policy, space, label, bytes, true);
 }
 
-void *weft_alloc_uninitialized(weft_policy policy, weft_space space, const char *label, size_t bytes) {
+void *weft_alloc_uninitialized(weft_policy policy, weft_space space, const char *label,
+                               size_t bytes) {
     return allocate(policy, space, label, bytes, false);
 }
 
@@ -82,5 +90,6 @@ bool weft_can_reach(weft_policy policy, const void *pointer) {
     weft_site site;
     if (weft_report(weft_resolve(&policy, &site)) || !pointer) return false;
     const weft_place place = weft_locate(pointer);
-    return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place) : place.space != WEFT_DEVICE;
+    return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place)
+                      : place.space != WEFT_DEVICE;
 }

@@ -19,7 +19,8 @@ weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
     weft_status status = weft_settings_load();
     if (status) return status;
     *site = (weft_site){policy->backend, NULL};
-    if (site->backend == WEFT_PAR) site->backend = atomic_load_explicit(&best_backend, memory_order_relaxed);
+    if (site->backend == WEFT_PAR)
+        site->backend = atomic_load_explicit(&best_backend, memory_order_relaxed);
     if (site->backend == WEFT_PAR) site->backend = choose_backend();
 
     if (site->backend == WEFT_CUDA) {
@@ -28,10 +29,14 @@ weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
         return status;
     }
     if (site->backend > WEFT_CUDA || policy->queue)
-        return weft_fail(WEFT_BAD_ARGUMENT, "the policy is not valid; start from weft_par or another of the constants");
+        return weft_fail(
+            WEFT_BAD_ARGUMENT,
+            "the policy is not valid; start from weft_par or another of the constants");
     if (policy->has_device && policy->device != 0)
-        return weft_fail(WEFT_UNAVAILABLE, "the %s back end has only device 0, not %d; ask weft_describe for the count",
-                         weft_backend_name(site->backend), policy->device);
+        return weft_fail(
+            WEFT_UNAVAILABLE,
+            "the %s back end has only device 0, not %d; ask weft_describe for the count",
+            weft_backend_name(site->backend), policy->device);
     return WEFT_OK;
 }
 
@@ -48,11 +53,15 @@ static weft_status make_queue(weft_policy policy, void *const *stream, weft_poli
     weft_site site;
     weft_status status = weft_resolve(&policy, &site);
     if (status) return status;
-    if (!queue) return weft_fail(WEFT_BAD_ARGUMENT, "there is nowhere to put the new queue; pass a weft_policy's address");
+    if (!queue)
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "there is nowhere to put the new queue; pass a weft_policy's address");
     if (!site.queue && stream && *stream)
-        return weft_fail(WEFT_BAD_ARGUMENT, "the %s back end cannot run on a GPU stream; wrap it with weft_cuda",
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "the %s back end cannot run on a GPU stream; wrap it with weft_cuda",
                          weft_backend_name(site.backend));
-    if (site.queue) status = weft_gpu_queue_create(weft_gpu_device_of(site.queue), stream, &policy.queue);
+    if (site.queue)
+        status = weft_gpu_queue_create(weft_gpu_device_of(site.queue), stream, &policy.queue);
     policy.backend = (uint8_t)site.backend;
     if (!status) *queue = policy;
     return status;
@@ -71,8 +80,9 @@ weft_status weft_queue_destroy(weft_policy queue) {
     const weft_status status = weft_resolve(&queue, &site);
     if (status || !site.queue) return weft_report(status);
     if (queue.queue) return weft_report(weft_gpu_queue_destroy(site.queue));
-    return weft_report(weft_fail(WEFT_BAD_ARGUMENT, "a default queue cannot be destroyed; pass the policy "
-                                                    "that weft_queue_create or weft_queue_wrap gave"));
+    return weft_report(weft_fail(WEFT_BAD_ARGUMENT,
+                                 "a default queue cannot be destroyed; pass the policy "
+                                 "that weft_queue_create or weft_queue_wrap gave"));
 }
 
 weft_status weft_queue_stream(weft_policy policy, void **stream) {
@@ -86,9 +96,12 @@ weft_status weft_describe(weft_policy policy, weft_description *description) {
     weft_site site;
     const weft_status status = weft_resolve(&policy, &site);
     if (status) return weft_report(status);
-    *description = (weft_description){.backend = site.backend, .backend_name = weft_backend_name(site.backend)};
-    if (site.queue) weft_gpu_describe(weft_gpu_device_of(site.queue), description);
-    else weft_cpu_describe(description);
+    *description = (weft_description){.backend = site.backend,
+                                      .backend_name = weft_backend_name(site.backend)};
+    if (site.queue)
+        weft_gpu_describe(weft_gpu_device_of(site.queue), description);
+    else
+        weft_cpu_describe(description);
     return WEFT_OK;
 }
 

@@ -30,8 +30,10 @@ static void release(void) { pthread_mutex_unlock(&lock); }
 static void release_in_child(void) {
     size_t kept = 0;
     for (size_t k = 0; k < cached_blocks; k++)
-        if (cache[k].device) cached_bytes -= cache[k].capacity;
-        else cache[kept++] = cache[k];
+        if (cache[k].device)
+            cached_bytes -= cache[k].capacity;
+        else
+            cache[kept++] = cache[k];
     cached_blocks = kept;
     release();
 }
@@ -41,7 +43,8 @@ __attribute__((constructor)) static void survive_fork(void) {
 }
 
 static bool is_cacheable(weft_space space, size_t bytes) {
-    return space != WEFT_DEVICE && bytes <= MOST_BYTES && (space != WEFT_HOST || bytes >= SMALLEST_CACHED_HOST_BLOCK);
+    return space != WEFT_DEVICE && bytes <= MOST_BYTES &&
+           (space != WEFT_HOST || bytes >= SMALLEST_CACHED_HOST_BLOCK);
 }
 
 static weft_allocation uncache(size_t k) {
@@ -55,7 +58,8 @@ static bool reuse(weft_allocation *block) {
     acquire();
     for (size_t k = cached_blocks; k-- > 0 && !block->base;) {
         const weft_allocation *old = &cache[k];
-        if (old->space != block->space || old->device != block->device || old->capacity < block->capacity ||
+        if (old->space != block->space || old->device != block->device ||
+            old->capacity < block->capacity ||
             old->capacity - block->capacity > block->capacity / 4)
             continue;
         block->base = old->base;
@@ -65,7 +69,9 @@ static bool reuse(weft_allocation *block) {
     return block->base;
 }
 
-static bool has_huge_pages(const weft_allocation *block) { return block->capacity >= 2 * (size_t)HUGE_PAGE; }
+static bool has_huge_pages(const weft_allocation *block) {
+    return block->capacity >= 2 * (size_t)HUGE_PAGE;
+}
 
 /*
  * Whole huge pages spare the TLB and fill the caches evenly. Each block starts at another offset in
@@ -73,7 +79,8 @@ static bool has_huge_pages(const weft_allocation *block) { return block->capacit
  */
 static char *allocate_huge(size_t bytes) {
     static atomic_size_t blocks;
-    const size_t offset = blocks++ % OFFSETS * OFFSET_STEP, whole = (offset + bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    const size_t offset = blocks++ % OFFSETS * OFFSET_STEP,
+                 whole = (offset + bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
     char *pages = aligned_alloc(HUGE_PAGE, whole);
     if (!pages) return NULL;
     madvise(pages, whole, MADV_HUGEPAGE); /* only a hint, so it may fail */
@@ -81,9 +88,12 @@ static char *allocate_huge(size_t bytes) {
 }
 
 static weft_status obtain(weft_allocation *block) {
-    if (block->device) return weft_gpu_alloc(block->device, block->space, block->capacity, (void **)&block->base);
-    if (has_huge_pages(block)) block->base = allocate_huge(block->capacity);
-    else if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0) block->base = NULL;
+    if (block->device)
+        return weft_gpu_alloc(block->device, block->space, block->capacity, (void **)&block->base);
+    if (has_huge_pages(block))
+        block->base = allocate_huge(block->capacity);
+    else if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0)
+        block->base = NULL;
     return block->base ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory");
 }
 
@@ -93,7 +103,8 @@ static weft_status discard(const weft_allocation *block) {
     return WEFT_OK;
 }
 
-/* Discards the oldest blocks until the cache is within these limits, and then adds `block`, if any. */
+/* Discards the oldest blocks until the cache is within these limits, and then adds `block`, if any.
+ */
 static weft_status make_room(size_t blocks, size_t bytes, const weft_allocation *block) {
     weft_status status = WEFT_OK;
     acquire();

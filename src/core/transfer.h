@@ -11,7 +11,8 @@ typedef struct {
 } weft_mover;
 
 /* `from` may be the same as `to`. */
-weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes, weft_mover *mover);
+weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
+                           weft_mover *mover);
 
 /* Copies between host addresses that do not overlap, or zeroes if `from` is NULL. */
 void weft_host_copy(weft_site site, void *to, const void *from, size_t bytes);

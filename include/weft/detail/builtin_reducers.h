@@ -3,19 +3,20 @@
 #define WEFT_DETAIL_BUILTIN_REDUCERS_H
 
 /* `joined` is an expression in the values `a` and `b`. The identity's initialiser comes last. */
-#define WEFT_BUILTIN(name, type, exact, ...) WEFT_BUILTIN_WITH_HEAD(name, type, exact, 0, __VA_ARGS__)
-#define WEFT_BUILTIN_WITH_HEAD(name, type, exact, head_size, joined, ...) \
-    WEFT_DECLARE_REDUCER(name, type, exact, head_size)                                  \
-    WEFT_CALLBACK void weft_identity_of_##name(void *value) {                  \
-        *(type *)value = (type){__VA_ARGS__};                                \
-    }                                                                        \
-    WEFT_CALLBACK void weft_join_of_##name(void *left, const void *right) {    \
-        const type a = *(type *)left, b = *(const type *)right;              \
-        *(type *)left = joined;                                              \
+#define WEFT_BUILTIN(name, type, exact, ...) \
+    WEFT_BUILTIN_WITH_HEAD(name, type, exact, 0, __VA_ARGS__)
+#define WEFT_BUILTIN_WITH_HEAD(name, type, exact, head_size, joined, ...)   \
+    WEFT_DECLARE_REDUCER(name, type, exact, head_size)                      \
+    WEFT_CALLBACK void weft_identity_of_##name(void *value) {               \
+        *(type *)value = (type){__VA_ARGS__};                               \
+    }                                                                       \
+    WEFT_CALLBACK void weft_join_of_##name(void *left, const void *right) { \
+        const type a = *(type *)left, b = *(const type *)right;             \
+        *(type *)left = joined;                                             \
     }
 
 /* Integers compute in `wide`, an unsigned type, so that partial results may wrap. */
-#define WEFT_ARITHMETIC_REDUCERS(suffix, type, wide, exact)                     \
+#define WEFT_ARITHMETIC_REDUCERS(suffix, type, wide, exact)                    \
     WEFT_BUILTIN(weft_sum_##suffix, type, exact, (type)((wide)a + (wide)b), 0) \
     WEFT_BUILTIN(weft_prod_##suffix, type, exact, (type)((wide)a * (wide)b), 1)
 
@@ -23,34 +24,38 @@
 #define WEFT_LESSER(type, a, b) (type)((b) < (a) ? (b) : (a))
 #define WEFT_GREATER(type, a, b) (type)((b) > (a) ? (b) : (a))
 #define WEFT_BETTER_LOC(suffix, better, as_good) \
-    weft_loc_choose_##suffix((b.value better a.value) | ((b.value as_good a.value) & (b.index < a.index)), b, a)
+    weft_loc_choose_##suffix(                    \
+        (b.value better a.value) | ((b.value as_good a.value) & (b.index < a.index)), b, a)
 
-#define WEFT_ORDER_REDUCERS(suffix, type, lowest, highest, exact)                                \
-    typedef struct {                                                                             \
-        type min, max;                                                                           \
-    } weft_bounds_##suffix;                                                                      \
-    typedef struct {                                                                             \
-        type value;                                                                              \
-        int64_t index;                                                                           \
-    } weft_loc_##suffix;                                                                         \
-    WEFT_INLINE weft_loc_##suffix weft_loc_choose_##suffix(bool first, weft_loc_##suffix a,      \
-                                                           weft_loc_##suffix b) {                \
+#define WEFT_ORDER_REDUCERS(suffix, type, lowest, highest, exact)                                 \
+    typedef struct {                                                                              \
+        type min, max;                                                                            \
+    } weft_bounds_##suffix;                                                                       \
+    typedef struct {                                                                              \
+        type value;                                                                               \
+        int64_t index;                                                                            \
+    } weft_loc_##suffix;                                                                          \
+    WEFT_INLINE weft_loc_##suffix weft_loc_choose_##suffix(bool first, weft_loc_##suffix a,       \
+                                                           weft_loc_##suffix b) {                 \
         return (weft_loc_##suffix){(type)(first ? a.value : b.value), first ? a.index : b.index}; \
-    }                                                                                            \
-    WEFT_BUILTIN(weft_min_##suffix, type, exact, WEFT_LESSER(type, a, b), highest)               \
-    WEFT_BUILTIN(weft_max_##suffix, type, exact, WEFT_GREATER(type, a, b), lowest)               \
-    WEFT_BUILTIN(weft_minmax_##suffix, weft_bounds_##suffix, exact,                              \
-                 ((weft_bounds_##suffix){WEFT_LESSER(type, a.min, b.min), WEFT_GREATER(type, a.max, b.max)}), \
-                 highest, lowest)                                                                \
-    WEFT_BUILTIN_WITH_HEAD(weft_minloc_##suffix, weft_loc_##suffix, exact, sizeof(type), WEFT_BETTER_LOC(suffix, <, <=), highest, INT64_MAX) \
-    WEFT_BUILTIN_WITH_HEAD(weft_maxloc_##suffix, weft_loc_##suffix, exact, sizeof(type), WEFT_BETTER_LOC(suffix, >, >=), lowest, INT64_MAX)
+    }                                                                                             \
+    WEFT_BUILTIN(weft_min_##suffix, type, exact, WEFT_LESSER(type, a, b), highest)                \
+    WEFT_BUILTIN(weft_max_##suffix, type, exact, WEFT_GREATER(type, a, b), lowest)                \
+    WEFT_BUILTIN(weft_minmax_##suffix, weft_bounds_##suffix, exact,                               \
+                 ((weft_bounds_##suffix){WEFT_LESSER(type, a.min, b.min),                         \
+                                         WEFT_GREATER(type, a.max, b.max)}),                      \
+                 highest, lowest)                                                                 \
+    WEFT_BUILTIN_WITH_HEAD(weft_minloc_##suffix, weft_loc_##suffix, exact, sizeof(type),          \
+                           WEFT_BETTER_LOC(suffix, <, <=), highest, INT64_MAX)                    \
+    WEFT_BUILTIN_WITH_HEAD(weft_maxloc_##suffix, weft_loc_##suffix, exact, sizeof(type),          \
+                           WEFT_BETTER_LOC(suffix, >, >=), lowest, INT64_MAX)
 
-#define WEFT_INTEGER_REDUCERS(suffix, type, lowest, highest)                 \
-    WEFT_ARITHMETIC_REDUCERS(suffix, type, uint64_t, true)                   \
-    WEFT_ORDER_REDUCERS(suffix, type, lowest, highest, true)                 \
-    WEFT_BUILTIN(weft_land_##suffix, type, true, (type)(a && b), 1)          \
-    WEFT_BUILTIN(weft_lor_##suffix, type, true, (type)(a || b), 0)           \
-    WEFT_BUILTIN(weft_band_##suffix, type, true, (type)(a & b), (type)-1)    \
+#define WEFT_INTEGER_REDUCERS(suffix, type, lowest, highest)                \
+    WEFT_ARITHMETIC_REDUCERS(suffix, type, uint64_t, true)                  \
+    WEFT_ORDER_REDUCERS(suffix, type, lowest, highest, true)                \
+    WEFT_BUILTIN(weft_land_##suffix, type, true, (type)(a && b), 1)         \
+    WEFT_BUILTIN(weft_lor_##suffix, type, true, (type)(a || b), 0)          \
+    WEFT_BUILTIN(weft_band_##suffix, type, true, (type)(a & b), (type) - 1) \
     WEFT_BUILTIN(weft_bor_##suffix, type, true, (type)(a | b), 0)
 
 #define WEFT_REAL_REDUCERS(suffix, type, highest)       \

@@ -5,7 +5,8 @@
 #include <weft/policy.h>
 #include <weft/range.h>
 
-/* Raised whenever objects, images and the library built before a change cannot mix with later ones. */
+/* Raised whenever objects, images and the library built before a change cannot mix with later ones.
+ */
 enum { WEFT_ABI = 1 };
 
 enum { WEFT_MAX_ARGUMENTS = 32 };
@@ -13,8 +14,8 @@ enum { WEFT_MAX_ARGUMENTS = 32 };
 typedef enum { WEFT_PATTERN_FOR, WEFT_PATTERN_REDUCE, WEFT_PATTERN_SCAN } weft_pattern;
 
 /*
- * A kernel's code and types, as constants. Every loop on the CPU and the GPU is a function of one of
- * these, and inlining specialises it. Each member is one word, which is how weftcc reads them.
+ * A kernel's code and types, as constants. Every loop on the CPU and the GPU is a function of one
+ * of these, and inlining specialises it. Each member is one word, which is how weftcc reads them.
  */
 typedef struct {
     int64_t pattern, rank;
@@ -54,7 +55,8 @@ typedef struct {
     uint64_t layout; /* a digest of sizes and offsets, on which both compilers must agree */
 } weft_signature;
 
-/* What the library learns about a kernel. Any thread may overwrite it: each value is only a cache. */
+/* What the library learns about a kernel. Any thread may overwrite it: each value is only a cache.
+ */
 typedef struct {
     float ticks_per_item; /* on a CPU; 0 until measured */
     uint32_t launches;
@@ -69,7 +71,7 @@ typedef struct {
     const struct weft_image *image;  /* NULL if none was linked */
     weft_pattern pattern;
     int rank;
-    size_t value_size, value_align;
+    size_t value_size;
     bool exact;
     const weft_argument *arguments; /* ends with a null name */
     void (*run)(const weft_cpu_task *task, const void *arguments);

@@ -11,7 +11,8 @@
 enum { SPAN_BYTES = 256 << 10, SPANS_PER_THREAD = 16, SPINS_BEFORE_YIELD = 1 << 11 };
 
 static int64_t strands_of(const weft_cpu_job *job) {
-    return weft_strand_count(job->isa == WEFT_ISA_PLAIN, job->kernel->exact, job->kernel->value_size);
+    return weft_strand_count(job->isa == WEFT_ISA_PLAIN, job->kernel->exact,
+                             job->kernel->value_size);
 }
 
 static int64_t longest_span(const weft_cpu_job *job) {
@@ -24,8 +25,10 @@ static uint64_t await_turn(weft_cpu_job *job, int64_t block) {
     if (atomic_load_explicit(&job->joined, memory_order_acquire) == block) return 0;
     const uint64_t start = weft_cpu_ticks();
     for (unsigned spins = 0; atomic_load_explicit(&job->joined, memory_order_acquire) != block;)
-        if (spins < SPINS_BEFORE_YIELD) spins++;
-        else sched_yield();
+        if (spins < SPINS_BEFORE_YIELD)
+            spins++;
+        else
+            sched_yield();
     return weft_cpu_ticks() - start;
 }
 
@@ -62,12 +65,14 @@ static void run(weft_cpu_job *job, int64_t first, int64_t last) {
 static uint64_t share(weft_cpu_job *job, int thread, int threads) {
     const int64_t blocks = job->blocks - job->first;
     const int64_t least_rounds = job->dynamic ? SPANS_PER_THREAD : 1;
-    const int64_t rounds = weft_max(least_rounds, weft_ceil_div(blocks, longest_span(job) * threads));
+    const int64_t rounds =
+        weft_max(least_rounds, weft_ceil_div(blocks, longest_span(job) * threads));
     const int64_t span = weft_ceil_div(blocks, rounds * threads);
     uint64_t waited = 0;
     for (int64_t turn = thread;; turn += threads) {
-        int64_t at = job->dynamic ? atomic_fetch_add_explicit(&job->drawn, span, memory_order_relaxed)
-                                  : turn * span;
+        int64_t at = job->dynamic
+                         ? atomic_fetch_add_explicit(&job->drawn, span, memory_order_relaxed)
+                         : turn * span;
         if (at >= blocks) return waited;
         waited += scan_span(job, job->first + at, job->first + weft_min(at + span, blocks));
     }

@@ -17,13 +17,15 @@ static void run_blocks(weft_cpu_job *job, int64_t first, int64_t last) {
 static int64_t plane_size(const weft_cpu_job *job) {
     const int rank = job->kernel->rank;
     const weft_interval *last = &job->dim[rank - 1];
-    return rank == 1 ? 0 : (last->end - last->begin) * (rank == 2 ? 1 : last[-1].end - last[-1].begin);
+    return rank == 1 ? 0
+                     : (last->end - last->begin) * (rank == 2 ? 1 : last[-1].end - last[-1].begin);
 }
 
-/* Large planes go strip by strip, so that a stencil finds the previous plane's strip in the cache. */
+/* Large planes go strip by strip, so that a stencil finds the previous plane's strip in the cache.
+ */
 static void run(weft_cpu_job *job, int64_t first, int64_t last) {
     const int64_t plane = plane_size(job), block = job->block, strip = weft_max(STRIP_ITEMS, block);
-    if (plane < 3 * strip || (last - first) * block / 2 < plane) {
+    if (plane == 0 || plane / 3 < strip || (last - first) * block / 2 < plane) {
         run_blocks(job, first, last);
         return;
     }
@@ -31,7 +33,8 @@ static void run(weft_cpu_job *job, int64_t first, int64_t last) {
     for (int64_t offset = 0; offset < plane; offset += strip)
         for (int64_t p = first_plane; p <= last_plane; p++) {
             const int64_t begin = p * plane + offset, end = begin + weft_min(strip, plane - offset);
-            run_blocks(job, weft_max(first, weft_ceil_div(begin, block)), weft_min(last, weft_ceil_div(end, block)));
+            run_blocks(job, weft_max(first, weft_ceil_div(begin, block)),
+                       weft_min(last, weft_ceil_div(end, block)));
         }
 }
 
@@ -39,7 +42,8 @@ static uint64_t share(weft_cpu_job *job, int thread, int threads) {
     const int64_t blocks = job->blocks - job->first;
     if (job->dynamic) {
         const int64_t piece = weft_ceil_div(blocks, (int64_t)threads * PIECES_PER_THREAD);
-        for (int64_t at; (at = atomic_fetch_add_explicit(&job->drawn, piece, memory_order_relaxed)) < blocks;)
+        for (int64_t at;
+             (at = atomic_fetch_add_explicit(&job->drawn, piece, memory_order_relaxed)) < blocks;)
             run(job, job->first + at, job->first + weft_min(at + piece, blocks));
         return 0;
     }

@@ -27,7 +27,8 @@ static void cut_loop(weft_cpu_job *job) {
 /* About sqrt(count) / 2 blocks: enough to share out a few dear items, and few enough to join. */
 static void cut_for_joins(weft_cpu_job *job) {
     const weft_kernel *kernel = job->kernel;
-    const int64_t shift = weft_max(FEWEST_BLOCKS_LOG2, weft_min(MOST_BLOCKS_LOG2, weft_log2(job->count) / 2 - 1));
+    const int64_t shift =
+        weft_max(FEWEST_BLOCKS_LOG2, weft_min(MOST_BLOCKS_LOG2, weft_log2(job->count) / 2 - 1));
     int64_t block = ((job->count - 1) >> shift) + 1;
     if (kernel->pattern == WEFT_PATTERN_SCAN)
         block = weft_min(block, SCAN_BLOCK_BYTES / weft_max(8, (int64_t)kernel->value_size));
@@ -50,8 +51,10 @@ static bool is_dynamic(weft_schedule schedule) {
 }
 
 static void run_blocks(weft_backend backend, weft_cpu_job *job, const weft_cpu_pattern *pattern) {
-    if (backend == WEFT_OPENMP) weft_cpu_schedule(job, pattern);
-    else pattern->run(job, 0, job->blocks);
+    if (backend == WEFT_OPENMP)
+        weft_cpu_schedule(job, pattern);
+    else
+        pattern->run(job, 0, job->blocks);
 }
 
 /* The reference: one block, on the plain loop. */
@@ -59,8 +62,12 @@ static void run_in_order(const weft_launch *launch, int64_t count) {
     _Alignas(WEFT_CACHE_LINE) char value[WEFT_MAX_VALUE_BYTES];
     const weft_kernel *kernel = launch->kernel;
     if (kernel->fold) kernel->fold(value, launch->start, NULL, 0);
-    const weft_cpu_task task = {.dim = launch->dim, .count = count, .block = count, .values = value,
-                                .final = true, .isa = WEFT_ISA_PLAIN};
+    const weft_cpu_task task = {.dim = launch->dim,
+                                .count = count,
+                                .block = count,
+                                .values = value,
+                                .final = true,
+                                .isa = WEFT_ISA_PLAIN};
     if (count > 0) kernel->run(&task, launch->arguments);
     if (launch->result) memcpy(launch->result, value, kernel->value_size);
 }
@@ -69,9 +76,10 @@ static weft_status reduce(weft_backend backend, weft_cpu_job *job, void *result)
     _Alignas(WEFT_CACHE_LINE) char on_stack[WEFT_STACK_VALUE_BYTES];
     cut_for_joins(job);
     const size_t bytes = (size_t)job->blocks * job->kernel->value_size;
-    char *on_heap = NULL;
-    if (bytes > sizeof on_stack && !(on_heap = malloc(bytes)))
-        return weft_fail(WEFT_OUT_OF_MEMORY, "no host memory for %zu bytes of partial results; free some", bytes);
+    char *on_heap = bytes > sizeof on_stack ? malloc(bytes) : NULL;
+    if (bytes > sizeof on_stack && !on_heap)
+        return weft_fail(WEFT_OUT_OF_MEMORY,
+                         "no host memory for %zu bytes of partial results; free some", bytes);
     job->values = on_heap ? on_heap : on_stack;
     run_blocks(backend, job, &weft_cpu_independent);
     job->kernel->fold(result, NULL, job->values, job->blocks);
@@ -117,8 +125,10 @@ weft_status weft_cpu_launch(weft_backend backend, const weft_launch *launch, int
     const bool was_in_kernel = weft_cpu_in_kernel;
     weft_status status = WEFT_OK;
     weft_cpu_in_kernel = true;
-    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0) run_in_order(launch, count);
-    else status = run_in_blocks(backend, launch, count);
+    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0)
+        run_in_order(launch, count);
+    else
+        status = run_in_blocks(backend, launch, count);
     weft_cpu_in_kernel = was_in_kernel;
     return status;
 }

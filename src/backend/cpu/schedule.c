@@ -11,7 +11,8 @@
 #include <time.h>
 
 enum {
-    FORK_TICKS = 4000, /* the work at which threads begin to pay, and its growth with their number */
+    FORK_TICKS =
+        4000, /* the work at which threads begin to pay, and its growth with their number */
     FORK_TICKS_PER_THREAD = 500,
     CLOCK_NOISE_TICKS = 600,
     SLICE_SHIFT = 4,
@@ -24,7 +25,9 @@ _Thread_local bool weft_cpu_in_kernel;
 /* gcc's OpenMP runtime hangs in a forked child that inherits a pool of threads. */
 static bool forked;
 static void note_fork(void) { forked = true; }
-__attribute__((constructor)) static void watch_for_fork(void) { pthread_atfork(NULL, NULL, note_fork); }
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
 
 int weft_cpu_threads(void) {
     if (forked) return 1;
@@ -69,13 +72,15 @@ static void run_on_threads(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
         weft_cpu_in_kernel = true;
         const uint64_t start = sum ? weft_cpu_ticks() : 0;
         const uint64_t waited = pattern->share(job, omp_get_thread_num(), omp_get_num_threads());
-        if (sum) atomic_fetch_add_explicit(sum, weft_cpu_ticks() - start - waited, memory_order_relaxed);
+        if (sum)
+            atomic_fetch_add_explicit(sum, weft_cpu_ticks() - start - waited, memory_order_relaxed);
         weft_cpu_in_kernel = was_in_kernel;
     }
     if (sample) record_cost(job, busy, job->count - job->first * job->block);
 }
 
-/* Returns false, with job->first past the slice that it ran, if the launch is not cheap after all. */
+/* Returns false, with job->first past the slice that it ran, if the launch is not cheap after all.
+ */
 static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uint64_t cheap) {
     const int64_t slice = (job->blocks >> SLICE_SHIFT) + 1;
     const uint64_t start = weft_cpu_ticks();

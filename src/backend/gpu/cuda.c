@@ -60,7 +60,8 @@ static weft_driver_error explain(int code) {
     const char *name = NULL, *text = NULL;
     api.cuGetErrorName(code, &name);
     api.cuGetErrorString(code, &text);
-    return (weft_driver_error){status_of(code), name ? name : "CUDA error", text ? text : "unknown to the driver"};
+    return (weft_driver_error){status_of(code), name ? name : "CUDA error",
+                               text ? text : "unknown to the driver"};
 }
 
 static weft_status load(int *device_count, bool *absent) {
@@ -71,11 +72,15 @@ static weft_status load(int *device_count, bool *absent) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     *absent = !library;
     if (!library)
-        return weft_fail(WEFT_UNAVAILABLE, "the NVIDIA driver did not load (%s); install it, or use a CPU back end", dlerror());
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "the NVIDIA driver did not load (%s); install it, or use a CPU back end",
+                         dlerror());
     for (size_t k = 0; k < sizeof bindings / sizeof *bindings; k++) {
         void *address = dlsym(library, bindings[k].symbol);
         if (!address)
-            return weft_fail(WEFT_UNAVAILABLE, "the NVIDIA driver lacks %s; update it to CUDA 12.4 or later", bindings[k].symbol);
+            return weft_fail(WEFT_UNAVAILABLE,
+                             "the NVIDIA driver lacks %s; update it to CUDA 12.4 or later",
+                             bindings[k].symbol);
         memcpy(bindings[k].slot, (const void *)&address, sizeof address);
     }
     int version = 0;
@@ -87,11 +92,13 @@ static weft_status load(int *device_count, bool *absent) {
     if (code) {
         const weft_driver_error error = explain((int)code);
         return weft_fail(WEFT_UNAVAILABLE,
-                         "the NVIDIA driver did not start: %s (%d), %s; check nvidia-smi and CUDA_VISIBLE_DEVICES",
+                         "the NVIDIA driver did not start: %s (%d), %s; check nvidia-smi and "
+                         "CUDA_VISIBLE_DEVICES",
                          error.name, code, error.text);
     }
     if (version < OLDEST_DRIVER)
-        return weft_fail(WEFT_UNAVAILABLE, "the NVIDIA driver is for CUDA %d.%d; update it to 12.4 or later",
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "the NVIDIA driver is for CUDA %d.%d; update it to 12.4 or later",
                          version / 1000, version % 1000 / 10);
     return WEFT_OK;
 }
@@ -102,10 +109,18 @@ static int facts(int ordinal, weft_device_facts *out) {
     CUresult code = api.cuDeviceGet(&device, ordinal);
     if (!code) code = api.cuDeviceGetName(out->name, sizeof out->name, device);
     if (!code) code = api.cuDeviceTotalMem(&out->memory_bytes, device);
-    if (!code) code = api.cuDeviceGetAttribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-    if (!code) code = api.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    if (!code) code = api.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    if (!code) code = api.cuDeviceGetAttribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+    if (!code)
+        code = api.cuDeviceGetAttribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                        device);
+    if (!code)
+        code =
+            api.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    if (!code)
+        code =
+            api.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    if (!code)
+        code =
+            api.cuDeviceGetAttribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
     snprintf(out->target, sizeof out->target, "sm_%d", (major * 10 + minor) % 10000);
     out->reaches_host_memory = pageable;
     return (int)code;
@@ -125,10 +140,12 @@ static int fit(const char *device_target, const char *code_target) {
 
 static weft_space locate(const void *pointer, int *ordinal) {
     unsigned type = 0, managed = 0;
-    CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+    CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                    CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
     /* For an address that it does not know, this succeeds and leaves the type 0. */
-    if (api.cuPointerGetAttributes(3, wanted, (void *[]){&type, &managed, ordinal}, (CUdeviceptr)pointer))
+    if (api.cuPointerGetAttributes(3, wanted, (void *[]){&type, &managed, ordinal},
+                                   (CUdeviceptr)pointer))
         return WEFT_HOST;
     if (managed) return WEFT_MANAGED;
     if (type == CU_MEMORYTYPE_DEVICE) return WEFT_DEVICE;
@@ -154,27 +171,36 @@ static int enter(void *context, void **previous) {
 
 static int wait_for_device(void) { return (int)api.cuCtxSynchronize(); }
 
-static int module_load(const void *code, void **module) { return (int)api.cuModuleLoadData((CUmodule *)module, code); }
+static int module_load(const void *code, void **module) {
+    return (int)api.cuModuleLoadData((CUmodule *)module, code);
+}
 static int module_unload(void *module) { return (int)api.cuModuleUnload(module); }
 
 static int function_get(void *module, const char *name, void **function) {
     return (int)api.cuModuleGetFunction((CUfunction *)function, module, name);
 }
 
-static int groups_per_processor(void *function, unsigned threads, size_t shared_bytes, int *groups) {
-    return (int)api.cuOccupancyMaxActiveBlocksPerMultiprocessor(groups, function, (int)threads, shared_bytes);
+static int groups_per_processor(void *function, unsigned threads, size_t shared_bytes,
+                                int *groups) {
+    return (int)api.cuOccupancyMaxActiveBlocksPerMultiprocessor(groups, function, (int)threads,
+                                                                shared_bytes);
 }
 
-static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes, void *stream, void **parameters) {
-    return (int)api.cuLaunchKernel(function, groups, 1, 1, threads, 1, 1, (unsigned)shared_bytes, stream, parameters, NULL);
+static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
+                  void *stream, void **parameters) {
+    return (int)api.cuLaunchKernel(function, groups, 1, 1, threads, 1, 1, (unsigned)shared_bytes,
+                                   stream, parameters, NULL);
 }
 
 static int stream_create(bool primary, void **stream) {
-    return (int)api.cuStreamCreate((CUstream *)stream, primary ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+    return (int)api.cuStreamCreate((CUstream *)stream,
+                                   primary ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
 }
 
 static int stream_destroy(void *stream) { return (int)api.cuStreamDestroy(stream); }
-static int stream_context(void *stream, void **context) { return (int)api.cuStreamGetCtx(stream, (CUcontext *)context); }
+static int stream_context(void *stream, void **context) {
+    return (int)api.cuStreamGetCtx(stream, (CUcontext *)context);
+}
 static int stream_wait(void *stream) { return (int)api.cuStreamSynchronize(stream); }
 
 static int stream_poll(void *stream, bool *idle) {
@@ -194,19 +220,20 @@ static int stream_follow(void *stream, void *leader) {
 }
 
 static int pool_create(int ordinal, void **pool) {
-    const CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                       .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = ordinal}};
+    const CUmemPoolProps properties = {
+        .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = ordinal}};
     cuuint64_t keep = UINT64_MAX; /* otherwise every wait would empty the pool */
     CUresult code = api.cuMemPoolCreate((CUmemoryPool *)pool, &properties);
-    return (int)(code ? code : api.cuMemPoolSetAttribute(*pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep));
+    return (int)(code ? code
+                      : api.cuMemPoolSetAttribute(*pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep));
 }
 
 static int pool_destroy(void *pool) { return (int)api.cuMemPoolDestroy(pool); }
 static int pool_trim(void *pool) { return (int)api.cuMemPoolTrimTo(pool, 0); }
 
-static void *as_pointer(CUdeviceptr address) {
-    return (void *)address; // NOLINT(performance-no-int-to-ptr): the driver's addresses are integers
-}
+// NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers
+static void *as_pointer(CUdeviceptr address) { return (void *)address; }
 
 static int pool_alloc(void *pool, size_t bytes, void *stream, void **pointer) {
     CUdeviceptr address = 0;
@@ -215,11 +242,14 @@ static int pool_alloc(void *pool, size_t bytes, void *stream, void **pointer) {
     return (int)code;
 }
 
-static int pool_free(void *pointer, void *stream) { return (int)api.cuMemFreeAsync((CUdeviceptr)pointer, stream); }
+static int pool_free(void *pointer, void *stream) {
+    return (int)api.cuMemFreeAsync((CUdeviceptr)pointer, stream);
+}
 
 static int shared_alloc(weft_space space, size_t bytes, void **pointer) {
     if (space == WEFT_PINNED)
-        return (int)api.cuMemHostAlloc(pointer, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+        return (int)api.cuMemHostAlloc(pointer, bytes,
+                                       CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     CUdeviceptr address = 0;
     const CUresult code = api.cuMemAllocManaged(&address, bytes, CU_MEM_ATTACH_GLOBAL);
     *pointer = as_pointer(address);
@@ -227,7 +257,8 @@ static int shared_alloc(weft_space space, size_t bytes, void **pointer) {
 }
 
 static int shared_free(weft_space space, void *pointer) {
-    return (int)(space == WEFT_PINNED ? api.cuMemFreeHost(pointer) : api.cuMemFree((CUdeviceptr)pointer));
+    return (int)(space == WEFT_PINNED ? api.cuMemFreeHost(pointer)
+                                      : api.cuMemFree((CUdeviceptr)pointer));
 }
 
 static int free_bytes(size_t *bytes) { return (int)api.cuMemGetInfo(bytes, &(size_t){0}); }
@@ -241,15 +272,36 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
 }
 
 const weft_driver *const weft_cuda_driver = &(const weft_driver){
-    .load = load, .explain = explain, .facts = facts, .fit = fit, .locate = locate,
-    .open = open_device, .close = close_device, .enter = enter, .wait_for_device = wait_for_device,
-    .module_load = module_load, .module_unload = module_unload, .function_get = function_get,
-    .groups_per_processor = groups_per_processor, .launch = launch,
-    .stream_create = stream_create, .stream_destroy = stream_destroy, .stream_context = stream_context,
-    .stream_wait = stream_wait, .stream_poll = stream_poll, .stream_follow = stream_follow,
-    .pool_create = pool_create, .pool_destroy = pool_destroy, .pool_trim = pool_trim,
-    .pool_alloc = pool_alloc, .pool_free = pool_free, .shared_alloc = shared_alloc,
-    .shared_free = shared_free, .free_bytes = free_bytes, .zero = zero, .copy = copy,
+    .load = load,
+    .explain = explain,
+    .facts = facts,
+    .fit = fit,
+    .locate = locate,
+    .open = open_device,
+    .close = close_device,
+    .enter = enter,
+    .wait_for_device = wait_for_device,
+    .module_load = module_load,
+    .module_unload = module_unload,
+    .function_get = function_get,
+    .groups_per_processor = groups_per_processor,
+    .launch = launch,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_context = stream_context,
+    .stream_wait = stream_wait,
+    .stream_poll = stream_poll,
+    .stream_follow = stream_follow,
+    .pool_create = pool_create,
+    .pool_destroy = pool_destroy,
+    .pool_trim = pool_trim,
+    .pool_alloc = pool_alloc,
+    .pool_free = pool_free,
+    .shared_alloc = shared_alloc,
+    .shared_free = shared_free,
+    .free_bytes = free_bytes,
+    .zero = zero,
+    .copy = copy,
 };
 
 #endif

@@ -54,17 +54,21 @@ static weft_status choose_ordinal(weft_policy policy, int *ordinal, bool *absent
     const weft_status status = start_driver(absent);
     if (status) return status;
     const int count = device_count;
-    if (policy.has_device) *ordinal = policy.device;
-    else *ordinal = weft_setting.device >= 0 ? weft_setting.device : weft_setting.local_rank % count;
+    if (policy.has_device)
+        *ordinal = policy.device;
+    else
+        *ordinal = weft_setting.device >= 0 ? weft_setting.device : weft_setting.local_rank % count;
     if (*ordinal >= 0 && *ordinal < count) return WEFT_OK;
     return weft_fail(policy.has_device ? WEFT_UNAVAILABLE : WEFT_BAD_SETTING,
                      "%s%d names no GPU; this process sees %d, so choose from 0 to %d",
                      policy.has_device ? "device " : "WEFT_DEVICE=", *ordinal, count, count - 1);
 }
 
-static weft_status driver_failure(const weft_driver *driver, int ordinal, int code, const char *doing) {
+static weft_status driver_failure(const weft_driver *driver, int ordinal, int code,
+                                  const char *doing) {
     const weft_driver_error error = driver->explain(code);
-    return weft_fail(error.status, "%s failed on GPU %d: %s (%d), %s", doing, ordinal, error.name, code, error.text);
+    return weft_fail(error.status, "%s failed on GPU %d: %s (%d), %s", doing, ordinal, error.name,
+                     code, error.text);
 }
 
 weft_status weft_device_preview(weft_policy policy, weft_device_facts *facts, bool *absent) {
@@ -128,7 +132,8 @@ weft_status weft_gpu_queue_of(weft_policy policy, weft_queue **queue) {
     if (policy.queue) {
         if (forked) return refuse_forked();
         if (!weft_queue_is_live(policy.queue))
-            return weft_fail(WEFT_BAD_ARGUMENT, "the policy's queue has been destroyed; make a new one");
+            return weft_fail(WEFT_BAD_ARGUMENT,
+                             "the policy's queue has been destroyed; make a new one");
         *queue = policy.queue;
         return WEFT_OK;
     }
@@ -152,7 +157,8 @@ weft_status weft_device_enter(weft_device *device, weft_visit *visit) {
     if (forked) return refuse_forked();
     if (device->faulted) return repeat_fault(device);
     const int code = device->driver->enter(device->context, &visit->previous_context);
-    return code ? driver_failure(device->driver, device->ordinal, code, "selecting the context") : WEFT_OK;
+    return code ? driver_failure(device->driver, device->ordinal, code, "selecting the context")
+                : WEFT_OK;
 }
 
 /* The first thread to meet a fault describes it for all. */
@@ -195,7 +201,8 @@ int weft_gpu_ordinal_of(const weft_device *device) { return device->ordinal; }
 
 void weft_gpu_describe(const weft_device *device, weft_description *description) {
     const weft_device_facts *facts = &device->facts;
-    snprintf(description->device_name, sizeof description->device_name, "%s (%s)", facts->name, facts->target);
+    snprintf(description->device_name, sizeof description->device_name, "%s (%s)", facts->name,
+             facts->target);
     description->is_gpu = true;
     description->device = device->ordinal;
     description->device_count = device_count;
@@ -206,9 +213,11 @@ void weft_gpu_describe(const weft_device *device, weft_description *description)
 weft_place weft_gpu_locate(const void *pointer) {
     weft_allocation own;
     if (weft_registry_find(pointer, &own))
-        return (weft_place){own.space, own.space == WEFT_DEVICE ? own.device->ordinal : -1, own.label, own.base, own.bytes};
+        return (weft_place){own.space, own.space == WEFT_DEVICE ? own.device->ordinal : -1,
+                            own.label, own.base, own.bytes};
     int ordinal = -1;
-    const weft_space space = device_count > 0 && !forked ? weft_cuda_driver->locate(pointer, &ordinal) : WEFT_HOST;
+    const weft_space space =
+        device_count > 0 && !forked ? weft_cuda_driver->locate(pointer, &ordinal) : WEFT_HOST;
     return (weft_place){.space = space, .device = space == WEFT_DEVICE ? ordinal : -1};
 }
 

@@ -65,7 +65,7 @@ weft_status weft_device_enter(weft_device *device, weft_visit *visit);
 weft_status weft_device_leave(const weft_visit *visit, int code, const char *doing);
 
 /* These need a visit, and return the driver's code. */
-int weft_queue_open(weft_device *device, void *const *stream, weft_queue **queue);
+int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opened);
 int weft_queue_close(weft_queue *queue);
 int weft_queue_finish(weft_queue *queue);
 int weft_device_finish(weft_device *device);

@@ -39,8 +39,8 @@ typedef struct {
     int (*module_unload)(void *module);
     int (*function_get)(void *module, const char *name, void **function);
     int (*groups_per_processor)(void *function, unsigned threads, size_t shared_bytes, int *groups);
-    int (*launch)(void *function, unsigned groups, unsigned threads, size_t shared_bytes, void *stream,
-                  void **parameters);
+    int (*launch)(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
+                  void *stream, void **parameters);
 
     /* The `primary` stream is ordered with the vendor's own default stream. */
     int (*stream_create)(bool primary, void **stream);

@@ -1,7 +1,8 @@
 /*
  * A queue's latest launches, kept so that a fault, which surfaces later, can be traced to one.
- * Launches are numbered from 0. Each kernel posts its number as it starts, unless the queue was idle
- * and it is first in line anyway, so the one that was running is the later of `started` and `finished`.
+ * Launches are numbered from 0. Each kernel posts its number as it starts, unless the queue was
+ * idle and it is first in line anyway, so the one that was running is the later of `started` and
+ * `finished`.
  */
 #ifndef WEFT_BACKEND_GPU_HISTORY_H
 #define WEFT_BACKEND_GPU_HISTORY_H

@@ -60,7 +60,8 @@ void weft_image_detach(weft_image_link *link) {
 static weft_status best_code(const weft_driver *driver, const weft_device_facts *facts,
                              const weft_image *image, const void **code) {
     if (image->abi != WEFT_ABI)
-        return weft_fail(WEFT_UNAVAILABLE, "the GPU code was built for another version of Weft; rebuild the program");
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "the GPU code was built for another version of Weft; rebuild the program");
     const weft_image_code *codes = weft_image_codes(image);
     int best = 0;
     for (uint32_t k = 0; k < image->code_count; k++) {
@@ -92,7 +93,8 @@ bool weft_gpu_is_best(void) {
     weft_status status = weft_device_preview(weft_cuda, &facts, &absent);
     if (status == WEFT_BAD_SETTING) return true; /* so that every use reports it */
     pthread_mutex_lock(&images_lock);
-    for (const weft_image_link *link = first_of_program(images); link && !status; link = first_of_program(link->next))
+    for (const weft_image_link *link = first_of_program(images); link && !status;
+         link = first_of_program(link->next))
         status = best_code(weft_cuda_driver, &facts, link->image, &(const void *){NULL});
     pthread_mutex_unlock(&images_lock);
 
@@ -106,17 +108,20 @@ static weft_status find_slot(const weft_kernel *kernel, uint32_t *slot) {
     *slot = __atomic_load_n(&kernel->state->image_slot, __ATOMIC_RELAXED);
     if ((*slot)-- > 0) return WEFT_OK;
     if (kernel->host_only)
-        return weft_fail(WEFT_BAD_ARGUMENT, "it is defined for the host only; launch it on a CPU policy");
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "it is defined for the host only; launch it on a CPU policy");
     const weft_image *image = kernel->image;
     for (*slot = 0; image && image->abi == WEFT_ABI && *slot < image->kernel_count; ++*slot) {
         const weft_image_kernel *entry = &weft_image_kernels(image)[*slot];
-        if (entry->unit == kernel->signature->unit && !strcmp(weft_image_at(image, entry->name_offset), kernel->name)) {
+        if (entry->unit == kernel->signature->unit &&
+            !strcmp(weft_image_at(image, entry->name_offset), kernel->name)) {
             __atomic_store_n(&kernel->state->image_slot, *slot + 1, __ATOMIC_RELAXED);
             return WEFT_OK;
         }
     }
-    return weft_fail(WEFT_UNAVAILABLE, "it has no GPU code for this version of Weft; compile and link its "
-                                       "file with weftcc, or use a CPU back end");
+    return weft_fail(WEFT_UNAVAILABLE,
+                     "it has no GPU code for this version of Weft; compile and link its "
+                     "file with weftcc, or use a CPU back end");
 }
 
 static weft_module *module_of(const weft_device *device, const weft_image *image) {
@@ -125,18 +130,23 @@ static weft_module *module_of(const weft_device *device, const weft_image *image
     return module;
 }
 
-static int load_function(weft_device *device, const weft_kernel *kernel, weft_module *module, uint32_t slot) {
+static int load_function(weft_device *device, const weft_kernel *kernel, weft_module *module,
+                         uint32_t slot) {
     weft_entry entry = {.traits = &weft_image_kernels(module->image)[slot]};
-    entry.shared_bytes = weft_shared_bytes(kernel->pattern, kernel->value_size, entry.traits->items);
+    entry.shared_bytes =
+        weft_shared_bytes(kernel->pattern, kernel->value_size, entry.traits->items);
     const char *name = weft_image_at(module->image, entry.traits->entry_offset);
     int code = device->driver->function_get(module->handle, name, &entry.function);
-    if (!code) code = device->driver->groups_per_processor(entry.function, WEFT_GROUP_SIZE, entry.shared_bytes, &entry.resident_groups);
+    if (!code)
+        code = device->driver->groups_per_processor(entry.function, WEFT_GROUP_SIZE,
+                                                    entry.shared_bytes, &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;
     if (!code) module->entries[slot] = entry;
     return code;
 }
 
-static weft_status load_entry(weft_device *device, const weft_kernel *kernel, uint32_t slot, weft_entry *entry) {
+static weft_status load_entry(weft_device *device, const weft_kernel *kernel, uint32_t slot,
+                              weft_entry *entry) {
     const weft_image *image = kernel->image;
     const void *best = NULL;
     weft_visit visit;
@@ -149,7 +159,8 @@ static weft_status load_entry(weft_device *device, const weft_kernel *kernel, ui
     int code = 0;
     if (!module) {
         module = calloc(1, sizeof *module + image->kernel_count * sizeof *module->entries);
-        code = module ? device->driver->module_load(best, &module->handle) : WEFT_HOST_OUT_OF_MEMORY;
+        code =
+            module ? device->driver->module_load(best, &module->handle) : WEFT_HOST_OUT_OF_MEMORY;
         if (code) {
             free(module);
         } else {
@@ -170,7 +181,7 @@ weft_status weft_entry_find(weft_device *device, const weft_kernel *kernel, weft
     if (status) return status;
     pthread_mutex_lock(&device->lock);
     const weft_module *module = module_of(device, kernel->image);
-    *entry = module ? module->entries[slot] : (weft_entry){NULL};
+    *entry = module ? module->entries[slot] : (weft_entry){.function = NULL};
     pthread_mutex_unlock(&device->lock);
     return entry->function ? WEFT_OK : load_entry(device, kernel, slot, entry);
 }

@@ -9,7 +9,7 @@
 enum {
     MOST_GROUPS = INT32_MAX,
     MOST_TAGS = 1 << 30,
-    REDUCTION_ROUNDS = 2,          /* of resident groups, so that early finishers find more work */
+    REDUCTION_ROUNDS = 2, /* of resident groups, so that early finishers find more work */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
 
@@ -35,8 +35,10 @@ static int enqueue(gpu_job *job, int64_t groups) {
         if (code) return code;
         queue->tags_used = 0;
     }
-    void *parameters[] = {&job->parameters, (void *)job->request->arguments, (void *)job->start_value};
-    return driver->launch(job->entry.function, (unsigned)groups, WEFT_GROUP_SIZE, job->entry.shared_bytes, queue->stream, parameters);
+    void *parameters[] = {&job->parameters, (void *)job->request->arguments,
+                          (void *)job->start_value};
+    return driver->launch(job->entry.function, (unsigned)groups, WEFT_GROUP_SIZE,
+                          job->entry.shared_bytes, queue->stream, parameters);
 }
 
 static int enqueue_loop(gpu_job *job) {
@@ -49,14 +51,17 @@ static int enqueue_loop(gpu_job *job) {
 
 static int enqueue_reduction(gpu_job *job) {
     const int64_t tiles = weft_max(1, (int64_t)job->parameters.tiles);
-    const int64_t most = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS, cell_capacity(job->request->kernel));
+    const int64_t most = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS,
+                                  cell_capacity(job->request->kernel));
     return enqueue(job, weft_min(tiles, most));
 }
 
-/* A scan with more tiles than there are cells runs in parts, each starting from the last one's total. */
+/* A scan with more tiles than there are cells runs in parts, each starting from the last one's
+ * total. */
 static int enqueue_scan(gpu_job *job) {
     weft_gpu_launch *p = &job->parameters;
-    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16; /* the batches need the rest */
+    const int64_t most =
+        cell_capacity(job->request->kernel) * 15 / 16; /* the batches need the rest */
     void *const result = p->result;
     uint64_t *const mailbox = p->mailbox;
     p->result = p->scratch->carry;
@@ -88,7 +93,8 @@ static int enqueue_all(gpu_job *job) {
     return code;
 }
 
-/* Watching the mailbox is quicker than asking the driver, which is polled only to notice a fault. */
+/* Watching the mailbox is quicker than asking the driver, which is polled only to notice a fault.
+ */
 static int read_mailbox(const weft_queue *queue, size_t pieces, uint32_t *value) {
     for (size_t k = 0, spins = 1; k < pieces; spins++) {
         const uint64_t word = __atomic_load_n(&queue->mailbox[k], __ATOMIC_ACQUIRE);
@@ -121,7 +127,6 @@ static int run_to_host(gpu_job *job) {
     return 0;
 }
 
-
 /* Most results are local variables, and this is far quicker than asking the driver. */
 static bool is_on_own_stack(const void *pointer) {
     static _Thread_local void *bottom;
@@ -136,11 +141,14 @@ static bool is_on_own_stack(const void *pointer) {
     return here > (uintptr_t)bottom && (uintptr_t)pointer > here && (uintptr_t)pointer < top;
 }
 
-static weft_status place_value(const weft_device *device, const char *role, const void *pointer, weft_space *space) {
-    const weft_place place = is_on_own_stack(pointer) ? (weft_place){.space = WEFT_HOST} : weft_gpu_locate(pointer);
+static weft_status place_value(const weft_device *device, const char *role, const void *pointer,
+                               weft_space *space) {
+    const weft_place place =
+        is_on_own_stack(pointer) ? (weft_place){.space = WEFT_HOST} : weft_gpu_locate(pointer);
     *space = place.space;
     if (place.space != WEFT_DEVICE || place.device == device->ordinal) return WEFT_OK;
-    return weft_fail(WEFT_BAD_ARGUMENT, "its %s is on GPU %d, but it runs on GPU %d; put it there or on the host",
+    return weft_fail(WEFT_BAD_ARGUMENT,
+                     "its %s is on GPU %d, but it runs on GPU %d; put it there or on the host",
                      role, place.device, device->ordinal);
 }
 
@@ -149,10 +157,13 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
     const weft_launch *request = job->request;
     weft_space result_space = WEFT_DEVICE, start_space = WEFT_HOST;
     weft_status status = WEFT_OK;
-    if (request->result) status = place_value(job->queue->device, "result", request->result, &result_space);
-    if (!status && request->start) status = place_value(job->queue->device, "start", request->start, &start_space);
+    if (request->result)
+        status = place_value(job->queue->device, "result", request->result, &result_space);
+    if (!status && request->start)
+        status = place_value(job->queue->device, "start", request->start, &start_space);
     /* The host reads a start that it can, and earlier kernels may still be writing that. */
-    if (!status && (start_space == WEFT_PINNED || start_space == WEFT_MANAGED)) status = weft_gpu_wait(job->queue);
+    if (!status && (start_space == WEFT_PINNED || start_space == WEFT_MANAGED))
+        status = weft_gpu_wait(job->queue);
 
     *result_on_host = result_space != WEFT_DEVICE;
     job->parameters.result = *result_on_host ? NULL : request->result;
@@ -170,7 +181,8 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
 static void shape(gpu_job *job, int64_t count) {
     const weft_kernel *kernel = job->request->kernel;
     const uint32_t batch = job->entry.traits->items;
-    const weft_shape_hints hints = {batch, kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch, job->entry.resident_groups};
+    const weft_shape_hints hints = {batch, kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch,
+                                    job->entry.resident_groups};
     weft_shape(&job->parameters, kernel->rank, job->request->dim, count, hints);
 }
 

@@ -40,7 +40,8 @@ weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, 
     if (code && space == WEFT_DEVICE) device->driver->free_bytes(&available);
     status = weft_device_leave(&visit, code, "allocating");
     if (status == WEFT_OUT_OF_MEMORY && space == WEFT_DEVICE)
-        weft_error_append(", with %zu of %zu MiB free", available >> 20, device->facts.memory_bytes >> 20);
+        weft_error_append(", with %zu of %zu MiB free", available >> 20,
+                          device->facts.memory_bytes >> 20);
     return status;
 }
 
@@ -56,12 +57,15 @@ weft_status weft_gpu_free(weft_device *device, weft_space space, void *pointer) 
     weft_visit visit;
     const weft_status status = weft_device_enter(device, &visit);
     if (status) return status;
-    int code = space == WEFT_DEVICE ? order_queues(device, false) : device->driver->shared_free(space, pointer);
-    if (!code && space == WEFT_DEVICE) code = device->driver->pool_free(pointer, device->primary->stream);
+    int code = space == WEFT_DEVICE ? order_queues(device, false)
+                                    : device->driver->shared_free(space, pointer);
+    if (!code && space == WEFT_DEVICE)
+        code = device->driver->pool_free(pointer, device->primary->stream);
     return weft_device_leave(&visit, code, "freeing");
 }
 
-/* Goes piece by piece through a bounded buffer, from the end that the copy will not yet overwrite. */
+/* Goes piece by piece through a bounded buffer, from the end that the copy will not yet overwrite.
+ */
 static int copy_overlapping(const weft_queue *queue, char *to, const char *from, size_t bytes) {
     const weft_driver *driver = queue->device->driver;
     const size_t most = (size_t)weft_min((int64_t)bytes, STAGING_BYTES);
@@ -82,7 +86,8 @@ weft_status weft_gpu_copy(weft_queue *queue, void *to, const void *from, size_t 
     weft_visit visit;
     const weft_status status = weft_device_enter(queue->device, &visit);
     if (status) return status;
-    const int code = weft_overlap(to, from, bytes) ? copy_overlapping(queue, to, from, bytes)
-                                                   : queue->device->driver->copy(to, from, bytes, queue->stream);
+    const int code = weft_overlap(to, from, bytes)
+                         ? copy_overlapping(queue, to, from, bytes)
+                         : queue->device->driver->copy(to, from, bytes, queue->stream);
     return weft_device_leave(&visit, code, "copying");
 }

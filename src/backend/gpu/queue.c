@@ -15,7 +15,8 @@ int weft_queue_close(weft_queue *queue) {
     return code;
 }
 
-/* Everything that a launch needs is made here, since allocating can block behind a running kernel. */
+/* Everything that a launch needs is made here, since allocating can block behind a running kernel.
+ */
 int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opened) {
     const weft_driver *driver = device->driver;
     weft_queue *queue = calloc(1, sizeof *queue);
@@ -25,15 +26,23 @@ int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opene
     pthread_mutex_init(&queue->lock, NULL);
     pthread_mutex_init(&queue->mailbox_lock, NULL);
     int code = 0;
-    if (stream) queue->stream = *stream;
-    else code = driver->stream_create(!device->primary, &queue->stream);
+    if (stream)
+        queue->stream = *stream;
+    else
+        code = driver->stream_create(!device->primary, &queue->stream);
     const size_t mailbox_words = weft_piece_count(WEFT_MAX_VALUE_BYTES);
-    if (!code) code = driver->shared_alloc(WEFT_PINNED, (mailbox_words + 2) * sizeof(uint64_t), (void **)&queue->mailbox);
+    if (!code)
+        code = driver->shared_alloc(WEFT_PINNED, (mailbox_words + 2) * sizeof(uint64_t),
+                                    (void **)&queue->mailbox);
     if (!code) *(queue->history.started = queue->mailbox + mailbox_words) = 0;
-    if (!code) code = driver->pool_alloc(device->pool, sizeof *queue->scratch, queue->stream, (void **)&queue->scratch);
+    if (!code)
+        code = driver->pool_alloc(device->pool, sizeof *queue->scratch, queue->stream,
+                                  (void **)&queue->scratch);
     if (!code) code = driver->zero(queue->scratch, sizeof *queue->scratch, queue->stream);
-    if (code) weft_queue_close(queue);
-    else *opened = queue;
+    if (code)
+        weft_queue_close(queue);
+    else
+        *opened = queue;
     return code;
 }
 
@@ -62,9 +71,10 @@ weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, weft
     if (!code && !foreign) code = enlist(*queue);
     status = weft_device_leave(&visit, code, "making a queue");
     if (status || !foreign) return status;
-    return weft_fail(WEFT_BAD_ARGUMENT,
-                     "the stream is not in the primary context of GPU %d; name its device with weft_with_device",
-                     device->ordinal);
+    return weft_fail(
+        WEFT_BAD_ARGUMENT,
+        "the stream is not in the primary context of GPU %d; name its device with weft_with_device",
+        device->ordinal);
 }
 
 weft_status weft_gpu_queue_destroy(weft_queue *queue) {
@@ -87,7 +97,8 @@ bool weft_queue_is_live(const weft_queue *queue) {
         weft_device *device = weft_device_if_open(k);
         if (!device) continue;
         pthread_mutex_lock(&device->lock);
-        for (const weft_queue *extra = device->extras; extra; extra = extra->next) live |= extra == queue;
+        for (const weft_queue *extra = device->extras; extra; extra = extra->next)
+            live |= extra == queue;
         pthread_mutex_unlock(&device->lock);
     }
     return live;

@@ -1,4 +1,5 @@
-/* Fits tiles to a box, so that few threads idle and neighbouring threads touch neighbouring memory. */
+/* Fits tiles to a box, so that few threads idle and neighbouring threads touch neighbouring memory.
+ */
 #include "backend/gpu/shape.h"
 #include "base/arithmetic.h"
 
@@ -17,10 +18,12 @@ static tile_choice tiles_of_width(int64_t width, int64_t skew, int64_t columns, 
     const int64_t spare = (width - columns % width) % width;
     if (skew > spare && per_row < 16) skew = 0;
     per_row += skew > spare;
-    return (tile_choice){width, skew, per_row, per_row * weft_ceil_div(rows, WEFT_GROUP_SIZE / width)};
+    return (tile_choice){width, skew, per_row,
+                         per_row * weft_ceil_div(rows, WEFT_GROUP_SIZE / width)};
 }
 
-/* Earlier candidates share more of a stencil's neighbours, so a later one must save 1 tile in 16. */
+/* Earlier candidates share more of a stencil's neighbours, so a later one must save 1 tile in 16.
+ */
 static void prefer(tile_choice *best, tile_choice candidate) {
     if (candidate.tiles < best->tiles - best->tiles / 16) *best = candidate;
 }
@@ -55,21 +58,26 @@ static int walked_dimension(int rank, const int64_t *extent, int64_t items) {
     return longest;
 }
 
-static void shape_box(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, int64_t items, int64_t batch) {
+static void shape_box(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count,
+                      int64_t items, int64_t batch) {
     int64_t threads[WEFT_MAX_RANK] = {0}, rows = 1;
     for (int d = 0; d < rank; d++) threads[d] = dim[d].end - dim[d].begin;
     const int walked = walked_dimension(rank, threads, items);
     const int64_t extent = threads[walked];
     const bool adjacent = walked == 0 && count / extent >= NARROW_PLANE;
-    if (!adjacent && items == batch) items = (items + 1) / 2; /* a whole batch assumes adjacent items */
+    if (!adjacent && items == batch)
+        items = (items + 1) / 2; /* a whole batch assumes adjacent items */
     threads[walked] = weft_ceil_div(extent, items);
     /* Whole batches, unless there are so few threads that the last one's lack would show. */
-    if (threads[walked] <= 4) items = weft_ceil_div(extent, threads[walked]);
-    else if (!adjacent && threads[walked] > 16 * ALIGNMENT) threads[walked] = weft_ceil_div(threads[walked], ALIGNMENT) * ALIGNMENT;
+    if (threads[walked] <= 4)
+        items = weft_ceil_div(extent, threads[walked]);
+    else if (!adjacent && threads[walked] / ALIGNMENT > 16)
+        threads[walked] = weft_ceil_div(threads[walked], ALIGNMENT) * ALIGNMENT;
 
     const int64_t stride = adjacent ? 1 : threads[walked];
     for (int d = 0; d < rank; d++) {
-        launch->axis[d] = (weft_axis){dim[d].begin, d == walked ? stride : 0, weft_divisor_of((uint64_t)threads[d])};
+        launch->axis[d] = (weft_axis){dim[d].begin, d == walked ? stride : 0,
+                                      weft_divisor_of((uint64_t)threads[d])};
         if (d < rank - 1) rows *= threads[d];
     }
     const tile_choice tile = choose_tile(dim[rank - 1].begin, threads[rank - 1], rows);
@@ -87,7 +95,8 @@ static void shape_box(weft_gpu_launch *launch, int rank, const weft_interval *di
                                    .tiles_per_row = weft_divisor_of((uint64_t)tile.per_row)};
 }
 
-void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, weft_shape_hints hints) {
+void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count,
+                weft_shape_hints hints) {
     const int64_t items = items_per_thread(count, hints);
     if (rank > 1 && count > 0) {
         shape_box(launch, rank, dim, count, items, hints.batch);

@@ -10,6 +10,7 @@ typedef struct {
 } weft_shape_hints;
 
 /* Sets a launch's axes, tiling, items and number of tiles, for a box of `count` indices. */
-void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count, weft_shape_hints hints);
+void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int64_t count,
+                weft_shape_hints hints);
 
 #endif
