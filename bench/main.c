@@ -112,8 +112,7 @@ static void name_case(const bench_case *c, char *name, size_t size) {
                  e[2]);
     else if (e[0] >= 1024 && !(e[0] & (e[0] - 1)))
         snprintf(name + used, size - (size_t)used, "2^%d", __builtin_ctzll((uint64_t)e[0]));
-    else
-        snprintf(name + used, size - (size_t)used, "%" PRId64, e[0]);
+    else snprintf(name + used, size - (size_t)used, "%" PRId64, e[0]);
 }
 
 static bool run_case(const bench_case *c, const char *name, const bench_side *peer) {

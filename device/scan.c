@@ -74,10 +74,8 @@ static void total_own_items(const scan_tile *tile, weft_piece *own) {
         return;
     }
     if (tile->count == 0) return;
-    if (wave_is_full(tile))
-        stage_items(tile, true);
-    else
-        stage_items(tile, false);
+    if (wave_is_full(tile)) stage_items(tile, true);
+    else stage_items(tile, false);
     weft_gpu_wave_barrier();
 #pragma clang loop unroll(full)
     for (uint32_t k = 0; k < tile->items; k++) body->join(own, scanned_item(tile, k));
@@ -134,8 +132,7 @@ static void look_back(const scan_tile *tile, weft_piece *before) {
             thread == 0 ? batch_cell(tile, batch - 1) : tile_cell(tile, batch * BATCH + thread - 1);
         if (thread == 0 ? batch > 0 : thread <= earlier)
             weft_cell_await(body, cell, tile->tag, before);
-        else
-            body->identity(before);
+        else body->identity(before);
         weft_wave_reduce(body, before);
         if (weft_lane() == 0)
             weft_value_copy(body, weft_shared_slot(body, FETCHED + weft_wave()), before);
@@ -154,10 +151,8 @@ static void pass_on(const scan_tile *tile, const weft_piece *before, const weft_
     WEFT_VALUE(through);
     weft_value_copy(body, through, before);
     body->join(through, total);
-    if (is_last)
-        weft_deliver(body, tile->launch, through);
-    else
-        weft_cell_post(body, batch_cell(tile, tile->number / BATCH), tile->tag, through);
+    if (is_last) weft_deliver(body, tile->launch, through);
+    else weft_cell_post(body, batch_cell(tile, tile->number / BATCH), tile->tag, through);
 }
 
 /* Only tile 0 reads the start, and the last tile waits for it, so the total may overwrite it. */
@@ -170,10 +165,8 @@ static uint64_t begin_tile(const weft_body *body, const weft_gpu_launch *launch,
         void *slot = weft_shared_slot(body, START);
         if (weft_ticket_number(ticket) > 0 || launch->start_kind == WEFT_START_IDENTITY)
             body->identity(slot);
-        else if (launch->start_kind == WEFT_START_IN_PARAMETER)
-            weft_value_copy(body, slot, start);
-        else
-            weft_value_copy(body, slot, launch->start);
+        else if (launch->start_kind == WEFT_START_IN_PARAMETER) weft_value_copy(body, slot, start);
+        else weft_value_copy(body, slot, launch->start);
     }
     weft_gpu_barrier();
     return *weft_shared_ticket();

@@ -87,8 +87,7 @@ TEST(mismatches_do_not_compile) {
                      "WEFT_REDUCE(sum, (i), (weft_sum_f64, s), (double *, x)) { *s += x[i]; }\n"
                      "void f(double *x) { %s; }\n",
                      k < 0 ? "weft_reduce(weft_par, weft_range(4), sum, x, x)" : cases[k][0]);
-        if (k < 0)
-            succeeds("weftcc -fsyntax-only bad.c");
+        if (k < 0) succeeds("weftcc -fsyntax-only bad.c");
         else
             assert_contains(
                 fails("weftcc -fsyntax-only bad.c 2>log || { grep error log | tr G g; false; }"),

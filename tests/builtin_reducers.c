@@ -20,10 +20,8 @@ enum { N = 3001, TRIALS = 3 };
                 weft_identity(reducer, &got);                                                \
                 weft_join(reducer, &got, x);                                                 \
                 assert_true(same(got, x));                                                   \
-                if (i == 0)                                                                  \
-                    w = x;                                                                   \
-                else                                                                         \
-                    step;                                                                    \
+                if (i == 0) w = x;                                                           \
+                else step;                                                                   \
             }                                                                                \
             weft_reduce(weft_par, weft_range(n), fold_##reducer, &got,                       \
                         uploaded(all, n, sizeof *all));                                      \

@@ -27,8 +27,7 @@ static int play(const char *scenario) {
     /* Unreadable, so that it also faults where the GPU can reach the host's memory. */
     int *host = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (!strcmp(scenario, "fork")) {
-        if (fork() == 0)
-            weft_fence(weft_par);
+        if (fork() == 0) weft_fence(weft_par);
         else if (wait(&sum) > 0)
             printf("child %d, parent %d\n", WEXITSTATUS(sum), weft_fence(weft_par));
     } else if (!strcmp(scenario, "abort")) {

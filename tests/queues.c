@@ -184,10 +184,8 @@ TEST(finalize_is_repeatable_and_spares_live_memory) {
 TEST(a_cpu_launch_refuses_a_result_on_the_gpu) {
     int64_t *total = device_array(1, sizeof *total);
     const weft_status status = weft_scan(weft_serial, weft_range(3), count_up, total, 1);
-    if (on_gpu())
-        assert_failed(WEFT_BAD_ARGUMENT, "on a GPU");
-    else
-        assert_true(status == WEFT_OK && *total == 3);
+    if (on_gpu()) assert_failed(WEFT_BAD_ARGUMENT, "on a GPU");
+    else assert_true(status == WEFT_OK && *total == 3);
 }
 
 int main(void) {

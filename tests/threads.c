@@ -69,10 +69,8 @@ TEST(a_launch_follows_its_measured_cost) {
 
 /* Item 0 holds its thread until all the others are done, which a static share would prevent. */
 WEFT_HOST_FOR(outlast, (i), (atomic_int *, done), (bool *, saw_all)) {
-    if (i == 0)
-        *saw_all = meet(done, 16);
-    else
-        ++*done;
+    if (i == 0) *saw_all = meet(done, 16);
+    else ++*done;
 }
 
 static bool balances(weft_policy policy) {

@@ -64,12 +64,9 @@ template <class T> void run_typed(const Space &space, bench_call *c) {
         sum += x[i];
         if (final) out[i] = sum;
     };
-    if (c->operation == EXCLUSIVE)
-        Kokkos::parallel_scan(range, exclusive);
-    else if (c->operation == INCLUSIVE)
-        Kokkos::parallel_scan(range, inclusive);
-    else
-        Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 3 * y[i]; });
+    if (c->operation == EXCLUSIVE) Kokkos::parallel_scan(range, exclusive);
+    else if (c->operation == INCLUSIVE) Kokkos::parallel_scan(range, inclusive);
+    else Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 3 * y[i]; });
     space.fence();
 }
 
@@ -90,10 +87,8 @@ void run_box(const Space &space, bench_call *c) {
         v(i, j, k) = 0.4 * u(i, j, k) + 0.1 * (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
                                                u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1));
     };
-    if (c->operation == BOX_SCALE)
-        Kokkos::parallel_for(Box(space, {0, 0, 0}, {n0, n1, n2}), scale);
-    else
-        Kokkos::parallel_for(Box(space, {1, 1, 1}, {n0 - 1, n1 - 1, n2 - 1}), stencil);
+    if (c->operation == BOX_SCALE) Kokkos::parallel_for(Box(space, {0, 0, 0}, {n0, n1, n2}), scale);
+    else Kokkos::parallel_for(Box(space, {1, 1, 1}, {n0 - 1, n1 - 1, n2 - 1}), stencil);
     space.fence();
 }
 

@@ -105,10 +105,8 @@ static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicO
     if (both || order == LLVMAtomicOrderingRelease) fence_before(i, leading);
     if (!LLVMIsAStoreInst(i) && (both || order == LLVMAtomicOrderingAcquire))
         fence_before(LLVMGetNextInstruction(i), "weft_gpu_fence");
-    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i))
-        LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
-    else
-        call_library(program, i);
+    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
+    else call_library(program, i);
 }
 
 void lower_atomics(const gpu_program *program) {

@@ -188,8 +188,7 @@ static void inspect_constant(inspection *state, LLVMValueRef value, const trail 
                general_cure);
     else if (LLVMIsAGlobalValue(value) && LLVMIsDeclaration(value))
         inspect_declaration(state, value, at);
-    else if (LLVMIsAFunction(value))
-        inspect_function(state, value, at);
+    else if (LLVMIsAFunction(value)) inspect_function(state, value, at);
     else if (!LLVMIsAGlobalValue(value) || is_new(state, value))
         for (int k = 0; k < LLVMGetNumOperands(value); k++)
             inspect_constant(state, LLVMGetOperand(value, (unsigned)k), at);

@@ -45,10 +45,8 @@ static uint64_t decide(call_graph graph, LLVMValueRef f) {
         const bool one_use = !LLVMGetFirstUse(f) || !LLVMGetNextUse(LLVMGetFirstUse(f));
         const bool wanted =
             one_use || n->size <= LARGEST_COPIED || starts_with(name_of(f), "weft_");
-        if (n->recursive)
-            remove_attribute(f, "alwaysinline");
-        else if (wanted && !has_attribute(f, "noinline"))
-            add_attribute(f, "alwaysinline");
+        if (n->recursive) remove_attribute(f, "alwaysinline");
+        else if (wanted && !has_attribute(f, "noinline")) add_attribute(f, "alwaysinline");
     }
     return n->state == DONE && has_attribute(f, "alwaysinline") ? n->size : 1;
 }

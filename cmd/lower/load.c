@@ -68,8 +68,7 @@ static LLVMModuleRef load_unit(const weft_unit_header *header, const char *paylo
                                linked_program *program) {
     LLVMModuleRef unit = NULL;
     const char *errors = header->is_bitcode ? NULL : text_of("%.*s", (int)header->size, payload);
-    if (errors)
-        add(&program->unreadable, errors);
+    if (errors) add(&program->unreadable, errors);
     else if (LLVMParseBitcode2(
                  LLVMCreateMemoryBufferWithMemoryRange(payload, header->size, "unit", false),
                  &unit))

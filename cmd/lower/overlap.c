@@ -103,8 +103,7 @@ static void load_ahead_of(LLVMValueRef math) {
         next = LLVMGetNextInstruction(i);
         if (LLVMIsALoadInst(i) && is_plain_access(i))
             loads += !LLVMIsAArgument(base_of(LLVMGetOperand(i, 0))) && hoist(i, math);
-        else if (!ignores_memory(i))
-            break;
+        else if (!ignores_memory(i)) break;
     }
     /* Without a barrier the optimiser would sink each load back to its use. */
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), NULL, 0, false);

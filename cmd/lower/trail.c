@@ -49,10 +49,8 @@ void report_refusal(const char *kernel_name, const trail *at, const char *what, 
         for (LLVMMetadataRef location = location_near(at->instruction); location;
              location = LLVMDILocationGetInlinedAt(location)) {
             const char *function = function_at(location);
-            if (starts_with(function, "weft_item_of_"))
-                function += strlen("weft_item_of_");
-            else if (starts_with(function, "weft_"))
-                continue;
+            if (starts_with(function, "weft_item_of_")) function += strlen("weft_item_of_");
+            else if (starts_with(function, "weft_")) continue;
             if (!innermost) innermost = text_of("%s: ", place_of(location));
             chain = text_of(" -> %s (%s)%s", reached, place_of(location), chain);
             reached = function;

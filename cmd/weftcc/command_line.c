@@ -49,14 +49,10 @@ words split_words(const char *text) {
         bytes word = {NULL, 0};
         append(&word, "", 0);
         for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == '\\' && text[1])
-                append(&word, ++text, 1);
-            else if (*text == quote)
-                quote = 0;
-            else if (!quote && (*text == '"' || *text == '\''))
-                quote = *text;
-            else
-                append(&word, text, 1);
+            if (*text == '\\' && text[1]) append(&word, ++text, 1);
+            else if (*text == quote) quote = 0;
+            else if (!quote && (*text == '"' || *text == '\'')) quote = *text;
+            else append(&word, text, 1);
         }
         add(&list, word.data);
     }
@@ -67,10 +63,8 @@ static void expand_response_files(words arguments, int depth, words *expanded) {
     if (depth > DEEPEST_RESPONSE_FILE) die("response files nest too deeply; does one name itself?");
     for (size_t k = 0; k < arguments.count; k++) {
         const char *word = arguments.item[k];
-        if (word[0] != '@' || access(word + 1, R_OK) != 0)
-            add(expanded, word);
-        else
-            expand_response_files(split_words(read_file(word + 1).data), depth + 1, expanded);
+        if (word[0] != '@' || access(word + 1, R_OK) != 0) add(expanded, word);
+        else expand_response_files(split_words(read_file(word + 1).data), depth + 1, expanded);
     }
 }
 
@@ -103,18 +97,13 @@ static void take_option(command_line *line, words option) {
 
 /* Returns how many words it took. */
 static size_t take_own_option(command_line *line, const char *const *word) {
-    if (starts_with(*word, "--weft-targets="))
-        line->targets = strchr(*word, '=') + 1;
-    else if (!strcmp(*word, "--weft-verbose"))
-        line->verbose = true;
-    else if (!strcmp(*word, "--weft-runtime"))
-        line->is_runtime = true;
-    else if (!strcmp(*word, "--weft-help"))
-        line->wants_help = true;
+    if (starts_with(*word, "--weft-targets=")) line->targets = strchr(*word, '=') + 1;
+    else if (!strcmp(*word, "--weft-verbose")) line->verbose = true;
+    else if (!strcmp(*word, "--weft-runtime")) line->is_runtime = true;
+    else if (!strcmp(*word, "--weft-help")) line->wants_help = true;
     else if (!strcmp(*word, "--weft-cc") && word[1])
         line->compiler = (words){(const char **)&word[1], 1};
-    else
-        die("%s is unknown or lacks its value; see weftcc --weft-help", *word);
+    else die("%s is unknown or lacks its value; see weftcc --weft-help", *word);
     return strcmp(*word, "--weft-cc") ? 1 : 2;
 }
 

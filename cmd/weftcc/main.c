@@ -236,9 +236,7 @@ int main(int argc, const char **argv) {
         die("the host compiler cannot be weftcc itself; change WEFT_CC");
     tools = find_toolchain(line.targets);
     if (line.goal == PASS_THROUGH) return step(with_options(line.compiler, line.original), NULL);
-    if (line.goal == COMPILE)
-        compile_all();
-    else
-        link_all();
+    if (line.goal == COMPILE) compile_all();
+    else link_all();
     return EXIT_SUCCESS;
 }

@@ -92,11 +92,9 @@ uint64_t weft_gpu_atomic_cas(void *object, uint32_t bytes, uint64_t expected, ui
                      : "+" register(value)                            \
                      : "l"(object)                                    \
                      : "memory")
-#define ATOM_OF_WIDTH(instruction)           \
-    if (bytes == 8)                          \
-        ATOM(instruction "64", "l", *value); \
-    else                                     \
-        ATOM(instruction "32", "r", narrow)
+#define ATOM_OF_WIDTH(instruction)                       \
+    if (bytes == 8) ATOM(instruction "64", "l", *value); \
+    else ATOM(instruction "32", "r", narrow)
 
 /* Exchanges the operand in *value for the old value, if there is an instruction for it. */
 static bool apply_in_hardware(void *object, uint32_t bytes, weft_rmw operation, uint64_t *value) {

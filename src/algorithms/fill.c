@@ -66,12 +66,9 @@ weft_status weft_fill_bytes(weft_policy policy, void *to, int64_t count, const v
     if (count < 0 || __builtin_mul_overflow(count, size, &bytes))
         status = weft_fail(WEFT_BAD_ARGUMENT,
                            "the count is negative or too large; check how it is computed");
-    else if (bytes == 0)
-        return WEFT_OK;
-    else if (!value)
-        status = weft_fail(WEFT_BAD_ARGUMENT, "the value is NULL; pass its address");
-    else
-        status = weft_mover_for(policy, to, to, (size_t)bytes, &mover);
+    else if (bytes == 0) return WEFT_OK;
+    else if (!value) status = weft_fail(WEFT_BAD_ARGUMENT, "the value is NULL; pass its address");
+    else status = weft_mover_for(policy, to, to, (size_t)bytes, &mover);
     if (status) {
         if (status != WEFT_DEVICE_FAULT)
             weft_error_prepend("cannot fill %" PRId64 " elements of %zu bytes: ", count, size);

@@ -98,10 +98,8 @@ weft_status weft_describe(weft_policy policy, weft_description *description) {
     if (status) return weft_report(status);
     *description = (weft_description){.backend = site.backend,
                                       .backend_name = weft_backend_name(site.backend)};
-    if (site.queue)
-        weft_gpu_describe(weft_gpu_device_of(site.queue), description);
-    else
-        weft_cpu_describe(description);
+    if (site.queue) weft_gpu_describe(weft_gpu_device_of(site.queue), description);
+    else weft_cpu_describe(description);
     return WEFT_OK;
 }
 

@@ -30,10 +30,8 @@ static void release(void) { pthread_mutex_unlock(&lock); }
 static void release_in_child(void) {
     size_t kept = 0;
     for (size_t k = 0; k < cached_blocks; k++)
-        if (cache[k].device)
-            cached_bytes -= cache[k].capacity;
-        else
-            cache[kept++] = cache[k];
+        if (cache[k].device) cached_bytes -= cache[k].capacity;
+        else cache[kept++] = cache[k];
     cached_blocks = kept;
     release();
 }
@@ -90,8 +88,7 @@ static char *allocate_huge(size_t bytes) {
 static weft_status obtain(weft_allocation *block) {
     if (block->device)
         return weft_gpu_alloc(block->device, block->space, block->capacity, (void **)&block->base);
-    if (has_huge_pages(block))
-        block->base = allocate_huge(block->capacity);
+    if (has_huge_pages(block)) block->base = allocate_huge(block->capacity);
     else if (posix_memalign((void **)&block->base, ALIGNMENT, block->capacity) != 0)
         block->base = NULL;
     return block->base ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory");

@@ -10,10 +10,8 @@ enum { PIECE_BYTES = 64 << 10 };
 WEFT_HOST_FOR(copy_pieces, (piece), (char *, to), (const char *, from), (int64_t, bytes)) {
     const int64_t at = piece * PIECE_BYTES;
     const size_t length = (size_t)weft_min(PIECE_BYTES, bytes - at);
-    if (from)
-        memcpy(to + at, from + at, length);
-    else
-        memset(to + at, 0, length);
+    if (from) memcpy(to + at, from + at, length);
+    else memset(to + at, 0, length);
 }
 
 static weft_policy host_policy(weft_site site) {
@@ -83,10 +81,8 @@ static weft_status copy(weft_policy policy, void *to, const void *from, size_t b
         status = weft_gpu_copy(mover.site.queue, to, from, bytes);
         return status || !mover.must_wait ? status : weft_gpu_wait(mover.site.queue);
     }
-    if (weft_overlap(to, from, bytes))
-        memmove(to, from, bytes);
-    else
-        weft_host_copy(mover.site, to, from, bytes);
+    if (weft_overlap(to, from, bytes)) memmove(to, from, bytes);
+    else weft_host_copy(mover.site, to, from, bytes);
     return WEFT_OK;
 }
 

@@ -77,15 +77,14 @@ WEFT_INLINE void weft_cursor_visit(weft_cursor *at, const weft_body *body, const
 WEFT_INLINE weft_status weft_plain_loop(const weft_body *body, const weft_launch *launch,
                                         void *partial) {
     int64_t count = 1;
+    const int64_t rank = body->rank;
     WEFT_PRAGMA(GCC unroll 6)
-    for (int64_t d = 0; d < body->rank; d++) {
+    for (int64_t d = 0; d < rank; d++) {
         weft_interval dim = launch->dim[d];
         count *= dim.begin < dim.end ? dim.end - dim.begin : 0;
     }
-    if (launch->start)
-        __builtin_memcpy(partial, launch->start, body->value_size);
-    else
-        body->identity(partial);
+    if (launch->start) __builtin_memcpy(partial, launch->start, body->value_size);
+    else body->identity(partial);
     if (count > 0) {
         weft_cursor at;
         weft_cursor_seek(&at, body->rank, launch->dim, 0);
@@ -119,21 +118,22 @@ WEFT_INLINE size_t weft_lane_bytes(const weft_body *body, size_t w) {
 
 WEFT_INLINE void weft_lane_get(const weft_lanes *lanes, const weft_body *body, int64_t lane,
                                void *value) {
+    const size_t word = weft_lane_word(body), words = body->value_size / word;
     WEFT_PRAGMA(GCC unroll 32)
-    for (size_t w = 0; w < body->value_size / weft_lane_word(body); w++) {
+    for (size_t w = 0; w < words; w++) {
         const size_t bytes = weft_lane_bytes(body, w);
-        __builtin_memcpy((char *)value + w * weft_lane_word(body),
-                         &lanes->word[w][(size_t)lane * bytes], bytes);
+        __builtin_memcpy((char *)value + w * word, &lanes->word[w][(size_t)lane * bytes], bytes);
     }
 }
 
 WEFT_INLINE void weft_lane_put(weft_lanes *lanes, const weft_body *body, int64_t lane,
                                const void *value) {
+    const size_t word = weft_lane_word(body), words = body->value_size / word;
     WEFT_PRAGMA(GCC unroll 32)
-    for (size_t w = 0; w < body->value_size / weft_lane_word(body); w++) {
+    for (size_t w = 0; w < words; w++) {
         const size_t bytes = weft_lane_bytes(body, w);
-        __builtin_memcpy(&lanes->word[w][(size_t)lane * bytes],
-                         (const char *)value + w * weft_lane_word(body), bytes);
+        __builtin_memcpy(&lanes->word[w][(size_t)lane * bytes], (const char *)value + w * word,
+                         bytes);
     }
 }
 
@@ -213,8 +213,7 @@ WEFT_INLINE void weft_cpu_reduce(const weft_body *body, const weft_cpu_task *tas
         /* The compiler splits a reduction of integers into lanes by itself. */
         if (plain || body->value_size > WEFT_WIDEST_LANE || (body->exact && !body->head_size))
             weft_cursor_visit(&at, body, arguments, count, t.partial, true, plain);
-        else
-            weft_reduce_in_lanes(&at, body, arguments, count, t);
+        else weft_reduce_in_lanes(&at, body, arguments, count, t);
         __builtin_memcpy(value, t.partial, body->value_size);
     }
 }
@@ -234,10 +233,8 @@ WEFT_INLINE void weft_scan_block(const weft_body *body, const void *arguments, i
     char *partial = t.strands;
     WEFT_PRAGMA(GCC unroll 4)
     for (size_t s = 0; s < (size_t)strands; s++) {
-        if (final)
-            __builtin_memcpy(partial + s * size, values + s * size, size);
-        else
-            body->identity(partial + s * size);
+        if (final) __builtin_memcpy(partial + s * size, values + s * size, size);
+        else body->identity(partial + s * size);
     }
     for (int64_t i = first; i < first + length; i++) {
         WEFT_PRAGMA(GCC unroll 4)
@@ -245,8 +242,9 @@ WEFT_INLINE void weft_scan_block(const weft_body *body, const void *arguments, i
             body->call(arguments, &(int64_t){i + s * length}, partial + (size_t)s * size, final);
         if (plain || strands > 1) __asm__ volatile("");
     }
+    const int64_t end = first + count;
     WEFT_PRAGMA(GCC unroll 1)
-    for (int64_t i = first + strands * length; i < first + count; i++)
+    for (int64_t i = first + strands * length; i < end; i++)
         body->call(arguments, &i, partial + (size_t)(strands - 1) * size, final);
     WEFT_PRAGMA(GCC unroll 4)
     for (size_t s = 0; s < (size_t)strands; s++)
@@ -263,10 +261,8 @@ WEFT_INLINE void weft_cpu_scan(const weft_body *body, const weft_cpu_task *task,
     for (int64_t left = own.count, count; left > 0;
          left -= count, first += count, values += stride) {
         count = left < own.block ? left : own.block;
-        if (own.final)
-            weft_scan_block(body, arguments, first, count, values, true, t, plain);
-        else
-            weft_scan_block(body, arguments, first, count, values, false, t, plain);
+        if (own.final) weft_scan_block(body, arguments, first, count, values, true, t, plain);
+        else weft_scan_block(body, arguments, first, count, values, false, t, plain);
     }
 }
 
@@ -276,10 +272,8 @@ WEFT_INLINE void weft_cpu_scan(const weft_body *body, const weft_cpu_task *task,
  */
 WEFT_INLINE void weft_cpu_fold(const weft_body *body, void *total, const void *start, char *values,
                                int64_t count, void *partial, void *next) {
-    if (start)
-        __builtin_memcpy(partial, start, body->value_size);
-    else
-        body->identity(partial);
+    if (start) __builtin_memcpy(partial, start, body->value_size);
+    else body->identity(partial);
     for (; count > 0; count--, values += body->value_size) {
         __builtin_memcpy(next, values, body->value_size);
         if (body->pattern == WEFT_PATTERN_SCAN) __builtin_memcpy(values, partial, body->value_size);

@@ -71,7 +71,7 @@
 
 /* A loop without a result gets a reducer that does nothing. */
 WEFT_DECLARE_REDUCER(weft_none, char, true, 0)
-WEFT_CALLBACK void weft_identity_of_weft_none(void *value WEFT_UNUSED) {}
+WEFT_CALLBACK void weft_identity_of_weft_none(void *value) { *(char *)value = 0; }
 WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *right WEFT_UNUSED) {}
 
 #define WEFT_DEFINE_FOR(where, k, ...)                                                             \

@@ -25,10 +25,8 @@ static uint64_t await_turn(weft_cpu_job *job, int64_t block) {
     if (atomic_load_explicit(&job->joined, memory_order_acquire) == block) return 0;
     const uint64_t start = weft_cpu_ticks();
     for (unsigned spins = 0; atomic_load_explicit(&job->joined, memory_order_acquire) != block;)
-        if (spins < SPINS_BEFORE_YIELD)
-            spins++;
-        else
-            sched_yield();
+        if (spins < SPINS_BEFORE_YIELD) spins++;
+        else sched_yield();
     return weft_cpu_ticks() - start;
 }
 

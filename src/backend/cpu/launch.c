@@ -51,10 +51,8 @@ static bool is_dynamic(weft_schedule schedule) {
 }
 
 static void run_blocks(weft_backend backend, weft_cpu_job *job, const weft_cpu_pattern *pattern) {
-    if (backend == WEFT_OPENMP)
-        weft_cpu_schedule(job, pattern);
-    else
-        pattern->run(job, 0, job->blocks);
+    if (backend == WEFT_OPENMP) weft_cpu_schedule(job, pattern);
+    else pattern->run(job, 0, job->blocks);
 }
 
 /* The reference: one block, on the plain loop. */
@@ -125,10 +123,8 @@ weft_status weft_cpu_launch(weft_backend backend, const weft_launch *launch, int
     const bool was_in_kernel = weft_cpu_in_kernel;
     weft_status status = WEFT_OK;
     weft_cpu_in_kernel = true;
-    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0)
-        run_in_order(launch, count);
-    else
-        status = run_in_blocks(backend, launch, count);
+    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0) run_in_order(launch, count);
+    else status = run_in_blocks(backend, launch, count);
     weft_cpu_in_kernel = was_in_kernel;
     return status;
 }

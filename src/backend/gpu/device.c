@@ -54,8 +54,7 @@ static weft_status choose_ordinal(weft_policy policy, int *ordinal, bool *absent
     const weft_status status = start_driver(absent);
     if (status) return status;
     const int count = device_count;
-    if (policy.has_device)
-        *ordinal = policy.device;
+    if (policy.has_device) *ordinal = policy.device;
     else
         *ordinal = weft_setting.device >= 0 ? weft_setting.device : weft_setting.local_rank % count;
     if (*ordinal >= 0 && *ordinal < count) return WEFT_OK;

@@ -25,13 +25,11 @@ static weft_queue *next_queue(weft_device *device, const weft_queue *queue) {
 static void name_unreachable(const weft_device *device, const char *name, const void *pointer) {
     char freed_label[WEFT_SHORT_LABEL_BYTES];
     const weft_place place = weft_gpu_locate(pointer);
-    if (!pointer)
-        weft_error_append("\n    argument \"%s\" is NULL", name);
+    if (!pointer) weft_error_append("\n    argument \"%s\" is NULL", name);
     else if (!place.label && weft_registry_was_freed(pointer, freed_label))
         weft_error_append("\n    argument \"%s\" (%p) is in \"%s\", which has been freed", name,
                           pointer, freed_label);
-    else if (weft_gpu_reaches(device, place))
-        return;
+    else if (weft_gpu_reaches(device, place)) return;
     else if (place.space == WEFT_DEVICE)
         weft_error_append("\n    argument \"%s\" (%p) is on GPU %d; copy it to this one", name,
                           pointer, place.device);
@@ -75,8 +73,7 @@ void weft_history_blame(weft_device *device) {
         weft_error_append("\n  outside Weft's kernels; look at the other code that uses this GPU");
     else if (suspects == 1)
         weft_error_append("\n  Check its pointers and indices, or run it under compute-sanitizer.");
-    else
-        weft_error_append("\n  Set WEFT_SYNC=1 to find which.");
+    else weft_error_append("\n  Set WEFT_SYNC=1 to find which.");
 }
 
 void weft_history_forget(weft_device *device, const weft_image *image) {

@@ -26,10 +26,8 @@ int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opene
     pthread_mutex_init(&queue->lock, NULL);
     pthread_mutex_init(&queue->mailbox_lock, NULL);
     int code = 0;
-    if (stream)
-        queue->stream = *stream;
-    else
-        code = driver->stream_create(!device->primary, &queue->stream);
+    if (stream) queue->stream = *stream;
+    else code = driver->stream_create(!device->primary, &queue->stream);
     const size_t mailbox_words = weft_piece_count(WEFT_MAX_VALUE_BYTES);
     if (!code)
         code = driver->shared_alloc(WEFT_PINNED, (mailbox_words + 2) * sizeof(uint64_t),
@@ -39,10 +37,8 @@ int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opene
         code = driver->pool_alloc(device->pool, sizeof *queue->scratch, queue->stream,
                                   (void **)&queue->scratch);
     if (!code) code = driver->zero(queue->scratch, sizeof *queue->scratch, queue->stream);
-    if (code)
-        weft_queue_close(queue);
-    else
-        *opened = queue;
+    if (code) weft_queue_close(queue);
+    else *opened = queue;
     return code;
 }
 

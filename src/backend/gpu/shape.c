@@ -69,8 +69,7 @@ static void shape_box(weft_gpu_launch *launch, int rank, const weft_interval *di
         items = (items + 1) / 2; /* a whole batch assumes adjacent items */
     threads[walked] = weft_ceil_div(extent, items);
     /* Whole batches, unless there are so few threads that the last one's lack would show. */
-    if (threads[walked] <= 4)
-        items = weft_ceil_div(extent, threads[walked]);
+    if (threads[walked] <= 4) items = weft_ceil_div(extent, threads[walked]);
     else if (!adjacent && threads[walked] / ALIGNMENT > 16)
         threads[walked] = weft_ceil_div(threads[walked], ALIGNMENT) * ALIGNMENT;
 
