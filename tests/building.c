@@ -36,6 +36,11 @@ TEST(builds_in_one_step_or_several) {
         "60\n");
     succeeds("weftcc -MMD -c app.c -o first.o && grep -q '^first.o: app.c' first.d && ! grep "
              "scratch first.d");
+    assert_contains(succeeds("weftcc -r app.c 'my scale.c' -o both.o && weftcc both.o && ./a.out"),
+                    "30\n");
+    succeeds("weftcc -g -gsplit-dwarf app.c 'my scale.c' -o app && test -f app-app.dwo -a ! -f "
+             "app-app.o");
+    succeeds("weftcc app.c -Wl,--version -o nothing");
     assert_contains(succeeds("weftcc -E app.c | grep weft_dispatch"), "weft_dispatch");
 }
 
@@ -103,6 +108,7 @@ TEST(bad_command_lines_name_the_cause) {
     assert_contains(fails("WEFT_CC=no-such-cc weftcc app.c"), "cannot run no-such-cc");
     assert_contains(fails("weftcc app.c -o"), "-o needs a value");
     assert_contains(fails("weftcc app.c -o ./app.c"), "also an input");
+    assert_contains(fails("weftcc -static app.c"), "cannot be linked with -static");
     assert_contains(fails("weftcc missing.c"), "missing.c");
     assert_contains(fails("weftcc app.c"), "scale");
     assert_contains(fails("WEFT_CUDA_HOME=/nowhere weftcc --weft-targets=sm_90 app.c"),

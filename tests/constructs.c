@@ -48,7 +48,7 @@ MATCHES_HOST(double_math, 1e-14) {
     int exponent, quotient;
     double whole;
     const double all[] = {MATH(, x, y), frexp(y, &exponent), modf(y, &whole),
-                          remquo(y, x, &quotient)};
+                          remquo(y, x, &quotient), jn(3, x)};
     memcpy(out, all, sizeof all);
     out[MOST_RESULTS - 1] = 1000 * exponent + 10 * whole + quotient % 8;
 }
@@ -101,6 +101,9 @@ MATCHES_HOST(calls_and_tables, 1e-15) {
         double (*function)(double);
     } table[] = {{"halve", halve}, {"size", größe}};
     const record before = {{x, 1, 2, 3, 4}, "ab"}, after = bump(before, (int)i);
+    static const char *const names[] = {"lead", "tin", "zinc"};
+    static double (*const rounders[])(double) = {floor, ceil, fabs, round};
+    out[4] = names[i % 3][2] + rounders[i % 4](-9 * x) + scalbln(x, i % 5) + !!isnan(nan(""));
     const int length = 4;
     double fixed[length];
     for (int k = 0; k < length; k++) fixed[k] = x * k;

@@ -44,6 +44,11 @@ TEST(each_hazard_is_refused_with_its_line) {
          "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
         {"", "printf(\"%*d\", 4, (int)i);", "the printf conversion %*"},
         {"", "printf(\"%d\", i);", "values do not match its format"},
+        {"static const int steel = 1;", "out[i] = p == &steel;",
+         "a comparison of a passed pointer"},
+        {"static const struct n { const struct n *next; int v; } ring[] = {{ring + 1, 1}, {ring, "
+         "2}};",
+         "out[i] = ring[i].next->v;", "self-referring constant ring"},
         {"", "printf(p, 1);", "not a constant string"},
         {"", "out[i] = printf(\"a\");", "the result of printf()"},
     };
@@ -87,6 +92,7 @@ TEST(definitions_without_bitcode_are_refused) {
                  "out[i] = hook();");
     succeeds("weftcc app.c && weftcc app.c table.c");
     assert_contains(fails("weftcc app.c table.o"), "hook()");
+    assert_contains(fails("weftcc -fvisibility=hidden -fPIC -shared app.c table.o"), "hook()");
 }
 
 TEST(the_two_compilations_must_agree) {
@@ -101,6 +107,28 @@ TEST(the_two_compilations_must_agree) {
     assert_contains(fails("weftcc -w -std=c11 app.c f.c"), "does not match its definition");
     assert_contains(fails("weftcc -w -std=c11 -funsigned-bitfields app.c f.c"),
                     "-funsigned-bitfields");
+}
+
+/* The kernel is refused unless the device pass sees what the host compiler does. */
+TEST(every_spelling_of_an_option_reaches_the_device_pass) {
+    write_source("config.h", "#define SEEN\n");
+    write_kernel(
+        "WEFT_FOR",
+        "#if defined WEFT_DEVICE_PASS && (!defined SEEN || __FINITE_MATH_ONLY__)\n#error "
+        "lost\n#endif\nint old(void) { return undeclared(); }\nint undeclared() { return 0; }",
+        "printf(\"%d\", 1);");
+    const char *const commands[] = {"WEFT_CC=\"$WEFT_CC -D SEEN\" weftcc",
+                                    "weftcc -includeconfig.h",
+                                    "weftcc --include=config.h",
+                                    "weftcc -Wp,-MD,app.d,-include,config.h",
+                                    "weftcc -Xpreprocessor -DSEEN -O2 -Wp,-D_FORTIFY_SOURCE=2",
+                                    "weftcc -DSEEN -Ofast -O2"};
+    for (int k = 0; k < COUNT_OF(commands); k++) {
+        const outcome *build = shell("%s -w -Wno-implicit-function-declaration app.c", commands[k]);
+        if (build->status) fail_msg("%s: %s", commands[k], build->text);
+    }
+    assert_contains(fails("weftcc -w -Wno-implicit-function-declaration -DSEEN -Ofast app.c"),
+                    "lost");
 }
 
 TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
@@ -124,6 +152,7 @@ int main(void) {
         CASE(code_that_no_gpu_kernel_reaches_is_free),
         CASE(definitions_without_bitcode_are_refused),
         CASE(the_two_compilations_must_agree),
+        CASE(every_spelling_of_an_option_reaches_the_device_pass),
         CASE(a_loop_on_host_threads_is_refused_and_an_atomic_kept),
         CASE(fast_math_still_calls_the_library),
     };

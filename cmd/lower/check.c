@@ -105,6 +105,43 @@ static bool is_own_function(LLVMValueRef pointer, int depth) {
     return true;
 }
 
+/* Whether a pointer can be the address of a function or constant, or else one that was passed in.
+ */
+static bool may_be(bool own, LLVMValueRef pointer, int depth) {
+    pointer = base_of(pointer);
+    if (LLVMIsALoadInst(pointer)) {
+        LLVMValueRef source = base_of(LLVMGetOperand(pointer, 0));
+        return !LLVMIsAAllocaInst(source) && own == (LLVMIsAGlobalValue(source) != NULL);
+    }
+    if (!LLVMIsASelectInst(pointer) && !LLVMIsAPHINode(pointer))
+        return own && LLVMIsAGlobalValue(pointer);
+    for (int k = 0; depth > 0 && k < LLVMGetNumOperands(pointer); k++)
+        if (LLVMTypeOf(LLVMGetOperand(pointer, (unsigned)k)) == LLVMTypeOf(pointer) &&
+            may_be(own, LLVMGetOperand(pointer, (unsigned)k), depth - 1))
+            return true;
+    return false;
+}
+
+/* The GPU has its own copy of each function and constant, so the host's address never matches. */
+static bool compares_with_host_address(LLVMValueRef comparison) {
+    LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
+    if (LLVMGetTypeKind(LLVMTypeOf(a)) != LLVMPointerTypeKind) return false;
+    return (may_be(true, a, 3) && !may_be(true, b, 3) && may_be(false, b, 3)) ||
+           (may_be(true, b, 3) && !may_be(true, a, 3) && may_be(false, a, 3));
+}
+
+/* PTX has no way to write a constant that leads back to itself. */
+static bool leads_to(LLVMValueRef value, LLVMValueRef table, int depth) {
+    if (depth == 0 || !LLVMIsAConstant(value) || LLVMIsAFunction(value) ||
+        LLVMIsABlockAddress(value))
+        return false;
+    for (int k = 0; k < LLVMGetNumOperands(value); k++) {
+        LLVMValueRef part = LLVMGetOperand(value, (unsigned)k);
+        if (part == table || leads_to(part, table, depth - 1)) return true;
+    }
+    return false;
+}
+
 static bool has_wide_float(LLVMValueRef value) {
     const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
     return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind;
@@ -146,6 +183,10 @@ static const char *obstacle(const gpu_program *program, LLVMValueRef i) {
     switch (opcode) {
     case LLVMCall: return call_obstacle(i);
     case LLVMCallBr: return "inline assembly";
+    case LLVMICmp:
+        return compares_with_host_address(i)
+                   ? "a comparison of a passed pointer with the address of a function or constant"
+                   : NULL;
     case LLVMInvoke: return "exception handling";
     case LLVMIndirectBr: return "a computed goto";
     case LLVMAlloca:
@@ -189,7 +230,11 @@ static void inspect_constant(inspection *state, LLVMValueRef value, const trail 
     else if (LLVMIsAGlobalValue(value) && LLVMIsDeclaration(value))
         inspect_declaration(state, value, at);
     else if (LLVMIsAFunction(value)) inspect_function(state, value, at);
-    else if (!LLVMIsAGlobalValue(value) || is_new(state, value))
+    else if (LLVMIsAGlobalValue(value) && !is_new(state, value)) return;
+    else if (LLVMIsAGlobalValue(value) && leads_to(value, value, 8))
+        refuse(state, at, text_of("the self-referring constant %s", name_of(value)),
+               "Store indices in it instead of pointers.");
+    else
         for (int k = 0; k < LLVMGetNumOperands(value); k++)
             inspect_constant(state, LLVMGetOperand(value, (unsigned)k), at);
 }

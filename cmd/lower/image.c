@@ -42,7 +42,7 @@ static bytes pack(kernel_list kernels, const target_code *codes, size_t count) {
 void write_image(const char *path, const char *host_triple, kernel_list kernels,
                  const target_code *codes, size_t count) {
     const bytes image = pack(kernels, codes, count);
-    LLVMTargetMachineRef host = machine_for(host_triple, "", "");
+    LLVMTargetMachineRef host = machine_for(host_triple, "", "", LLVMCodeModelDefault);
     LLVMModuleRef module = LLVMModuleCreateWithName("weft_image");
     LLVMSetTarget(module, host_triple);
     LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(host));

@@ -6,13 +6,14 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features) {
+LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features,
+                                 LLVMCodeModel model) {
     LLVMTargetRef target;
     char *error;
     if (LLVMGetTargetFromTriple(triple, &target, &error))
         die("this LLVM cannot build for %s: %s", triple, error);
     return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelAggressive,
-                                   LLVMRelocPIC, LLVMCodeModelDefault);
+                                   LLVMRelocPIC, model);
 }
 
 bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type) {

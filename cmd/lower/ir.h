@@ -28,7 +28,8 @@ typedef struct {
     const char *triple;
 } gpu_program;
 
-LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features);
+LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features,
+                                 LLVMCodeModel model);
 bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type);
 void run_passes(const gpu_program *program, const char *passes);
 void retarget(const gpu_program *program, LLVMModuleRef module);

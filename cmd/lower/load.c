@@ -116,34 +116,32 @@ static LLVMModuleRef load_units(bytes section, linked_program *program) {
     return link_units(units, count);
 }
 
-/* The names that the program defines as ordinary, not weak, symbols. */
-static words strong_symbols(LLVMBinaryRef binary) {
+/* The symbols whose definition in the linked program is still a weak one. */
+static words weak_symbols(LLVMBinaryRef binary) {
     const bytes table = read_section(binary, ".symtab"), names = read_section(binary, ".strtab");
-    words strong = {NULL, 0};
+    words weak = {NULL, 0};
     Elf64_Sym symbol;
     for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
         memcpy(&symbol, table.data + at, sizeof symbol);
-        if (ELF64_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF)
-            add(&strong, names.data + symbol.st_name);
+        if (ELF64_ST_BIND(symbol.st_info) == STB_WEAK && symbol.st_shndx != SHN_UNDEF)
+            add(&weak, names.data + symbol.st_name);
     }
-    return strong;
+    return weak;
 }
 
-/* If the linker chose a definition that has no bitcode, the weak one must not stand in for it. */
-static void drop_if_overridden(LLVMValueRef global, words strong) {
+/* If the linker may have chosen a definition without bitcode, the weak one must not stand in. */
+static void drop_if_overridden(LLVMValueRef global, words weak) {
     if (LLVMGetLinkage(global) != LLVMWeakAnyLinkage) return;
-    for (size_t k = 0; k < strong.count; k++) {
-        if (strcmp(strong.item[k], name_of(global)) != 0) continue;
-        LLVMModuleRef module = LLVMGetGlobalParent(global);
-        LLVMTypeRef type = LLVMGlobalGetValueType(global);
-        rename_value(global, "");
-        LLVMValueRef missing = LLVMIsAFunction(global)
-                                   ? LLVMAddFunction(module, strong.item[k], type)
-                                   : LLVMAddGlobal(module, type, strong.item[k]);
-        if (!LLVMIsAFunction(global)) LLVMSetGlobalConstant(missing, LLVMIsGlobalConstant(global));
-        LLVMReplaceAllUsesWith(global, missing);
-        return;
-    }
+    const char *name = text_of("%s", name_of(global));
+    for (size_t k = 0; k < weak.count; k++)
+        if (!strcmp(weak.item[k], name)) return;
+    LLVMModuleRef module = LLVMGetGlobalParent(global);
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    rename_value(global, "");
+    LLVMValueRef missing = LLVMIsAFunction(global) ? LLVMAddFunction(module, name, type)
+                                                   : LLVMAddGlobal(module, type, name);
+    if (!LLVMIsAFunction(global)) LLVMSetGlobalConstant(missing, LLVMIsGlobalConstant(global));
+    LLVMReplaceAllUsesWith(global, missing);
 }
 
 linked_program load_program(const char *path) {
@@ -165,8 +163,8 @@ linked_program load_program(const char *path) {
                 " section; compile it again",
                 k->name);
     if (!program.module) return program;
-    const words strong = strong_symbols(binary);
-    EACH_FUNCTION(f, program.module) drop_if_overridden(f, strong);
-    EACH_GLOBAL(g, program.module) drop_if_overridden(g, strong);
+    const words weak = weak_symbols(binary);
+    EACH_FUNCTION(f, program.module) drop_if_overridden(f, weak);
+    EACH_GLOBAL(g, program.module) drop_if_overridden(g, weak);
     return program;
 }

@@ -87,6 +87,7 @@ static void apply_patterns(const request *r, const gpu_program *program, kernel_
 
 static void add_c_library(const request *r, const gpu_program *program, kernel_list kernels,
                           LLVMModuleRef libc) {
+    EACH_FUNCTION(f, program->module) simplify_name(f); /* so that none passes for the library's */
     load_before_math(program);
     lower_math(program);
     if (!calls_outside(program)) return;
@@ -99,7 +100,9 @@ static void add_c_library(const request *r, const gpu_program *program, kernel_l
 
 static bytes compile_to_ptx(const request *r, const linked_program *source, long architecture) {
     gpu_program program = {.module = source->module, .triple = "nvptx64-nvidia-cuda"};
-    program.machine = machine_for(program.triple, text_of("sm_%ld", architecture), "+ptx84");
+    /* In smaller models LLVM turns tables of pointers into offsets, which PTX cannot express. */
+    program.machine =
+        machine_for(program.triple, text_of("sm_%ld", architecture), "+ptx84", LLVMCodeModelLarge);
     program.layout = LLVMCreateTargetDataLayout(program.machine);
     program.host_layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(program.module));
     LLVMModuleRef libc = device_library(r, "nvptx_libc");

@@ -10,31 +10,37 @@ enum { DEEPEST_RESPONSE_FILE = 32 };
 static const char takes_a_value[] =
     "-o -x -D -U -I -L -l -B -T -u -z -e -A -MF -MT -MQ -MJ -include -imacros -isystem -iquote "
     "-idirafter "
-    "-iprefix -iwithprefix -iwithprefixbefore -isysroot --sysroot -Xlinker -Xassembler "
+    "-iprefix -iwithprefix -iwithprefixbefore -isysroot --sysroot --include --imacros "
+    "--define-macro --undefine-macro --include-directory -Xlinker -Xassembler "
     "-Xpreprocessor "
     "-Xclang -mllvm -target --param -aux-info -dumpbase -dumpbase-ext -dumpdir";
 
-static const char stops_before_an_object[] = "-E -S -M -MM -fsyntax-only -### -r";
+static const char stops_before_an_object[] = "-E -S -M -MM -fsyntax-only -###";
+
+/* The compiler puts what these write beside the object, so that must not be in a temporary folder.
+ */
+static const char writes_side_files[] =
+    "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* -fprofile-use* -gsplit-dwarf "
+    "-fstack-usage -save-temps*";
 
 static const char only_for_linking[] =
-    "-l* -L* -Wl,* -Xlinker -T* -u -z -e -s -shared* -static* -rdynamic -pie -no-pie -nostdlib "
+    "-r -l* -L* -Wl,* -Xlinker -T* -u -z -e -s -shared* -static* -rdynamic -pie -no-pie -nostdlib "
     "-nostartfiles -nodefaultlibs -fuse-ld=* --ld-path=*";
 
 static const char changes_meaning[] =
-    "-D* -U* -I* -include -imacros -isystem* -iquote* -idirafter* -isysroot* --sysroot* -nostdinc "
-    "-Wp,-D* "
-    "-Wp,-U* -Wp,-I* -std=* --std=* -ansi -trigraphs -pthread -fopenmp -fopenmp=* -fno-openmp "
-    "-fopenmp-simd -fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char -fshort-enums "
+    "-D* -U* -I* -include* --include* -imacros* --imacros* --define-macro* --undefine-macro* "
+    "-isystem* -iquote* -idirafter* -iprefix* -iwithprefix* -isysroot* --sysroot* -nostdinc "
+    "-std=* --std=* -ansi -trigraphs -pthread -fopenmp -fopenmp=* -fno-openmp -fopenmp-simd "
+    "-fsigned-char -fno-signed-char -funsigned-char -fno-unsigned-char -fshort-enums "
     "-fno-short-enums -fshort-wchar -fpack-struct* -fms-extensions -fwrapv -fno-wrapv "
     "-fno-strict-overflow -fstrict-aliasing -fno-strict-aliasing -fno-delete-null-pointer-checks "
     "-fgnu89-inline -fno-gnu89-inline -fcommon -fno-common -ffast-math -fno-fast-math "
     "-ffinite-math-only -fno-finite-math-only -funsafe-math-optimizations "
-    "-fno-unsafe-math-optimizations "
-    "-fassociative-math -fno-associative-math -freciprocal-math -fno-reciprocal-math "
-    "-fsigned-zeros "
-    "-fno-signed-zeros -ffp-contract=* -fcx-limited-range -fcx-fortran-rules -ffile-prefix-map=* "
-    "-fmacro-prefix-map=* -march=* -mavx -mavx2 -mavx512* -msse* -mssse3 -mfma -mbmi* -mcx16 "
-    "-mms-bitfields";
+    "-fno-unsafe-math-optimizations -fassociative-math -fno-associative-math -freciprocal-math "
+    "-fno-reciprocal-math -fsigned-zeros -fno-signed-zeros -ffp-contract=* -fcx-limited-range "
+    "-fcx-fortran-rules -ffile-prefix-map=* -fmacro-prefix-map=* -march=* -mavx -mavx2 -mavx512* "
+    "-msse -msse2 -msse3 -msse4* -mssse3 -mfma -mbmi* -mcx16 -mf16c -maes -mpclmul -mpopcnt "
+    "-mlzcnt -mrdrnd -mrdseed -msha -madx -mms-bitfields";
 
 /* Options with which only the host's compiler would give the source another meaning. */
 static const char unknown_to_the_device_pass[] =
@@ -82,17 +88,50 @@ static void take_input(command_line *line, const char *path, const char *languag
         line->goal = PASS_THROUGH;
 }
 
-/* `option` is one word, or two if it takes a value. */
+/* Returns the option that starts at `k`: one word, or two if it takes a value. */
+static words option_at(words all, size_t k) {
+    const size_t count = is_listed(all.item[k], takes_a_value) ? 2 : 1;
+    if (k + count > all.count) die("%s needs a value after it", all.item[k]);
+    return (words){&all.item[k], count};
+}
+
+static void note_meaning(command_line *line, words option) {
+    const char *name = option.item[0];
+    if (is_listed(name, changes_meaning)) add_all(&line->device, option);
+    if (is_listed(name, unknown_to_the_device_pass)) line->host_only_option = name;
+    if (starts_with(name, "-O")) line->is_fast = !strcmp(name, "-Ofast");
+    if (!strcmp(name, "-Xpreprocessor")) add(&line->preprocessor, option.item[1]);
+    for (char *rest = starts_with(name, "-Wp,") ? text_of("%s", name + 4) : NULL; rest;)
+        add(&line->preprocessor, strsep(&rest, ","));
+}
+
+static void note_meanings(command_line *line, words options) {
+    for (size_t k = 0; k < options.count; k += option_at(options, k).count)
+        note_meaning(line, option_at(options, k));
+}
+
+/* The options in WEFT_CC come first, and those for the preprocessor last. */
+static void choose_device_options(command_line *line) {
+    note_meanings(line, (words){line->compiler.item + 1, line->compiler.count - 1});
+    note_meanings(line, line->compile);
+    note_meanings(line, line->preprocessor);
+    /* -Ofast counts only as the last level, and any explicit option overrides it. */
+    words options = {NULL, 0};
+    if (line->is_fast) add(&options, "-ffast-math");
+    add_all(&options, line->device);
+    line->device = options;
+}
+
 static void take_option(command_line *line, words option) {
     const char *name = option.item[0];
     if (is_listed(name, stops_before_an_object)) line->goal = PASS_THROUGH;
     line->wants_dependencies |= is_listed(name, "-MD -MMD");
     line->names_dependency_file |= starts_with(name, "-MF");
+    line->has_side_files |= is_listed(name, writes_side_files);
+    line->is_partial |= !strcmp(name, "-r");
+    line->is_static |= is_listed(name, "-static -static-pie");
     add_all(&line->link, option);
     if (!is_listed(name, only_for_linking)) add_all(&line->compile, option);
-    if (is_listed(name, changes_meaning)) add_all(&line->device, option);
-    if (!strcmp(name, "-Ofast")) add(&line->device, "-ffast-math");
-    if (is_listed(name, unknown_to_the_device_pass)) line->host_only_option = name;
 }
 
 /* Returns how many words it took. */
@@ -121,9 +160,8 @@ command_line parse_command_line(words arguments) {
             taken = take_own_option(&line, &all.item[k]);
             continue;
         }
-        taken = is_listed(word, takes_a_value) ? 2 : 1;
-        if (k + taken > all.count) die("%s needs a value after it", word);
-        const words option = {&all.item[k], taken};
+        const words option = option_at(all, k);
+        taken = option.count;
         add_all(&line.original, option);
         if (word[0] != '-' || !word[1]) {
             take_input(&line, word, language);
@@ -139,5 +177,6 @@ command_line parse_command_line(words arguments) {
         }
     }
     if (!line.input_count) line.goal = PASS_THROUGH;
+    choose_device_options(&line);
     return line;
 }

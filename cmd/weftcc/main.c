@@ -109,7 +109,7 @@ static uint64_t run_device_pass(const char *source, const char *record_path) {
     /* Unoptimised, since the host's passes would assume the host, but with -O2's type information.
      */
     add_all(&command,
-            WORDS("-O2", "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only",
+            WORDS("-O2", "-Xclang", "-disable-llvm-passes", "-Wno-everything", "-gline-tables-only",
                   "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-fno-math-errno",
                   "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-DWEFT_DEVICE_PASS", "-emit-llvm",
                   "-c", "-x", "c", source, "-o", bitcode));
@@ -169,7 +169,7 @@ static void compile_all(void) {
 static words link_command(words objects, const char *output) {
     words command = with_options(line.compiler, line.link);
     add_all(&command, objects);
-    if (!line.is_runtime)
+    if (!line.is_runtime && !line.is_partial)
         add_all(&command, WORDS(text_of("-L%s", tools.library_dir), "-Xlinker", "-rpath",
                                 "-Xlinker", tools.library_dir, "-Wl,--push-state,--as-needed",
                                 "-lweft", "-lm", "-Wl,--pop-state"));
@@ -192,6 +192,7 @@ static words build_gpu_code(void) {
         exit(status);
     }
     words command = {NULL, 0}, objects = {NULL, 0};
+    if (access(trial, F_OK) != 0) return objects; /* the linker was only asked for its version */
     add_all(&command, WORDS(text_of("%s/weft-lower", tools.private_dir), trial, image,
                             tools.private_dir, tools.cuda_home));
     add_all(&command, tools.targets);
@@ -207,25 +208,36 @@ static bool is_same_file(const char *one, const char *other) {
            a.st_ino == b.st_ino;
 }
 
+/* Where a one-step build puts a file's object. */
+static const char *passing_object(const input *file, const char *output) {
+    const char *name = with_suffix(base_name(file->path), ".o");
+    return line.has_side_files ? text_of("%s-%s", output, name) : scratch_file(name);
+}
+
 static void link_all(void) {
     const char *output = line.output ? line.output : "a.out";
+    const bool names_dependencies = line.wants_dependencies && !line.names_dependency_file;
     const words dependencies = WORDS("-MF", with_suffix(output, ".d"), "-MQ", output);
+    const bool lowers = tools.targets.count && !line.is_partial;
+    if (line.is_static)
+        die("Weft is a shared library and loads the GPU's driver, so it cannot be linked with "
+            "-static");
     for (const input *file = line.inputs; file < line.inputs + line.input_count; file++) {
-        if (!file->is_c) continue;
         if (is_same_file(file->path, output))
             die("the output %s is also an input; name another", output);
-        const char *object = scratch_file(with_suffix(base_name(file->path), ".o"));
-        compile(file, object,
-                line.wants_dependencies && !line.names_dependency_file ? dependencies
-                                                                       : (words){NULL, 0});
-        line.link.item[file->link_position] = object;
+        if (!file->is_c) continue;
+        line.link.item[file->link_position] = passing_object(file, output);
+        compile(file, line.link.item[file->link_position],
+                names_dependencies ? dependencies : (words){NULL, 0});
     }
     if (tools.why_no_gpu)
         fprintf(stderr,
                 "weftcc: building for the CPU only, because %s; --weft-targets=none hides this\n",
                 tools.why_no_gpu);
-    must(link_command(tools.targets.count ? build_gpu_code() : (words){NULL, 0}, output));
-    if (tools.targets.count) edit_sections(output, WORDS("--remove-section", WEFT_UNIT_SECTION));
+    must(link_command(lowers ? build_gpu_code() : (words){NULL, 0}, output));
+    if (lowers) edit_sections(output, WORDS("--remove-section", WEFT_UNIT_SECTION));
+    for (const input *file = line.inputs; file < line.inputs + line.input_count; file++)
+        if (file->is_c) unlink(line.link.item[file->link_position]);
 }
 
 int main(int argc, const char **argv) {
