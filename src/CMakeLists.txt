@@ -11,7 +11,7 @@ add_library(weft SHARED
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden VERSION ${PROJECT_VERSION}
                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(weft PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ../device)
-target_link_libraries(weft PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(weft PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
 # Its exit and fork handlers, and OpenMP's threads, must outlive a plug-in that loaded it.
 target_link_options(weft PRIVATE LINKER:-z,nodelete)
 

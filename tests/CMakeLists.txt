@@ -6,7 +6,6 @@ add_library(test_support STATIC support.c)
 target_link_libraries(test_support PUBLIC weft PkgConfig::cmocka OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 
 set(every_backend seq serial openmp cuda)
-add_compile_options(-Wno-psabi) # gcc remarks on any argument that is aligned to 64 bytes
 
 # Runs a command under each back end. "openmp-avx2" also names the widest vectors to use.
 function(add_runs name backends)
@@ -56,7 +55,7 @@ function(add_part name type worth)
 endfunction()
 add_part(static_library STATIC 1 linking/physics.c)
 add_part(shared_library SHARED 2)
-add_part(plugin MODULE 3)
+add_part(plugin MODULE 3 linking/crash.c)
 target_link_libraries(linking PRIVATE static_library shared_library)
 target_compile_definitions(linking PRIVATE PLUGIN="$<TARGET_FILE_NAME:plugin>")
 # A sanitizer calls dlopen itself, and so would miss a RUNPATH.

@@ -100,6 +100,19 @@ TEST(mismatches_do_not_compile) {
     }
 }
 
+TEST(a_vector_too_wide_for_the_build_cannot_leave_a_kernel) {
+#ifndef __x86_64__
+    skip();
+#endif
+    write_source(
+        "wide.c",
+        "#include <weft.h>\ntypedef double v4 __attribute__((vector_size(32)));\nv4 twice(v4);\n"
+        "WEFT_FOR(k, (i), (v4 *, x)) { x[i] = twice(x[i]); }\n"
+        "void f(v4 *x) { weft_for(weft_par, weft_range(1), k, x); }\n");
+    assert_contains(fails("weftcc -O2 -c wide.c"), "changes the ABI");
+    succeeds("weftcc -O2 -mavx -c wide.c");
+}
+
 TEST(bad_command_lines_name_the_cause) {
     write_program();
     assert_contains(fails("weftcc --weft-targets=sm_9O app.c"), "the target \"sm_9o\" is unknown");
@@ -145,6 +158,7 @@ int main(void) {
         CASE(builds_in_one_step_or_several),
         CASE(headers_are_clean_under_strict_flags),
         CASE(mismatches_do_not_compile),
+        CASE(a_vector_too_wide_for_the_build_cannot_leave_a_kernel),
         CASE(bad_command_lines_name_the_cause),
         CASE(images_assemble_for_several_gpus_and_repeat),
         CASE(an_installation_works_wherever_it_is_moved),

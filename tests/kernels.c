@@ -38,7 +38,7 @@ TEST(any_name_will_do) {
 
 typedef struct {
     char tag;
-    _Alignas(64) double table[700];
+    _Alignas(16) double table[700];
     unsigned bits : 5;
     struct __attribute__((packed)) {
         char first;

@@ -37,10 +37,27 @@ TEST(a_plugin_may_come_and_go) {
     }
 }
 
-int main(void) {
+static int fault_and_unload(void) {
+    void *plugin = dlopen(PLUGIN, RTLD_NOW);
+    void (*crash)(void) = dlsym(plugin, "crash_on_gpu");
+    crash();
+    return dlclose(plugin);
+}
+
+TEST(a_fault_outlives_its_plugin) {
+    if (!on_gpu()) skip();
+    const outcome *run = run_self("", "fault");
+    assert_contains(run->text, "kernel \"crash\"");
+    assert_int_equal(run->status, 1);
+}
+
+int main(int argc, char **argv WEFT_UNUSED) {
+    if (argc > 1) return fault_and_unload();
     const struct CMUnitTest tests[] = {
-        CASE(a_constructor_may_launch), CASE(kernels_call_into_other_files),
-        CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go)};
+        CASE(a_constructor_may_launch),      CASE(kernels_call_into_other_files),
+        CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go),
+        CASE(a_fault_outlives_its_plugin),
+    };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,11 +71,19 @@ TEST(memory_is_safe_on_every_queue) {
 
 TEST(a_destroyed_queue_is_refused) {
     weft_policy queue;
+    weft_queue_create(weft_par, NULL);
+    assert_failed(WEFT_BAD_ARGUMENT, "NULL");
     weft_queue_create(weft_par, &queue);
     assert_int_equal(weft_queue_destroy(queue), WEFT_OK);
     if (!on_gpu()) return;
-    weft_fence(queue);
+    weft_policy successor;
+    weft_queue_create(weft_par, &successor);
+    weft_queue_destroy(queue);
     assert_failed(WEFT_BAD_ARGUMENT, "destroyed");
+    assert_int_equal(weft_queue_destroy(successor), WEFT_OK);
+    weft_queue_wrap(weft_par, (void *)2,
+                    &queue); // NOLINT(performance-no-int-to-ptr): cudaStreamPerThread
+    assert_failed(WEFT_BAD_ARGUMENT, "per-thread");
     weft_queue_destroy(weft_par);
     assert_failed(WEFT_BAD_ARGUMENT, "default queue");
 }
@@ -181,6 +189,15 @@ TEST(finalize_is_repeatable_and_spares_live_memory) {
     assert_true(all_equal(weft_par, device_array(N, sizeof *x), 0));
 }
 
+WEFT_HOST_FOR(fill_inside, (i), (int64_t *, x)) { weft_fill(weft_par, x, 1, 5); }
+
+TEST(a_cpu_kernel_cannot_fill_gpu_memory) {
+    int64_t *x = device_array(1, sizeof *x);
+    weft_for(weft_serial, weft_range(1), fill_inside, x);
+    if (on_gpu()) assert_failed(WEFT_BAD_ARGUMENT, "outside the kernel");
+    else assert_int_equal(*x, 5);
+}
+
 TEST(a_cpu_launch_refuses_a_result_on_the_gpu) {
     int64_t *total = device_array(1, sizeof *total);
     const weft_status status = weft_scan(weft_serial, weft_range(3), count_up, total, 1);
@@ -188,15 +205,40 @@ TEST(a_cpu_launch_refuses_a_result_on_the_gpu) {
     else assert_true(status == WEFT_OK && *total == 3);
 }
 
-int main(void) {
+/* In a process where only another library has used the GPU. */
+static int read_foreign_memory(void) {
+    void *context = NULL, *theirs = NULL;
+    uint64_t word = 0;
+    if (!dlopen("libcuda.so.1", RTLD_NOW) || !weft_can_reach(weft_seq, &word)) return 1;
+    int (*start)(unsigned) = driver_call("cuInit"),
+        (*enter)(void *) = driver_call("cuCtxSetCurrent");
+    int (*retain)(void **, int) = driver_call("cuDevicePrimaryCtxRetain"),
+                           (*allocate)(void **, size_t) = driver_call("cuMemAlloc_v2");
+    int (*set)(void *, unsigned char, size_t) = driver_call("cuMemsetD8_v2");
+    if (start(0) || retain(&context, 0) || enter(context) || allocate(&theirs, 8) ||
+        set(theirs, 1, 8))
+        return 2;
+    weft_copy(weft_serial, &word, theirs, 8);
+    return word != 0x0101010101010101;
+}
+
+TEST(knows_gpu_memory_that_came_before_it) {
+    if (!on_gpu()) skip();
+    assert_int_equal(run_self("", "foreign")->status, 0);
+}
+
+int main(int argc, char **argv WEFT_UNUSED) {
+    if (argc > 1) return read_foreign_memory();
     const struct CMUnitTest tests[] = {
         CASE(each_queue_runs_in_order),
         CASE(memory_is_safe_on_every_queue),
         CASE(a_destroyed_queue_is_refused),
         CASE(shares_streams_and_memory_with_other_libraries),
+        CASE(knows_gpu_memory_that_came_before_it),
         CASE(host_threads_may_call_at_once),
         CASE(every_device_works_and_no_other),
         CASE(finalize_is_repeatable_and_spares_live_memory),
+        CASE(a_cpu_kernel_cannot_fill_gpu_memory),
         CASE(a_cpu_launch_refuses_a_result_on_the_gpu),
     };
     require_backend();

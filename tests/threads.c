@@ -1,6 +1,7 @@
 /* How the OpenMP back end uses its threads. */
 #include "support.h"
 
+#include <fenv.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -64,6 +65,9 @@ TEST(a_launch_follows_its_measured_cost) {
     assert_true(thread[1] != thread[2] && thread[2] != thread[3] && thread[1] != thread[3]);
     weft_for(weft_openmp, weft_range(4), note_thread, thread, 2000);
     assert_memory_equal(thread, ((int[]){0, 1, 2, 3}), sizeof thread);
+    for (int k = 0; k < 30; k++) weft_for(weft_openmp, weft_range(4), note_thread, thread, 0);
+    weft_for(weft_openmp, weft_range(4), note_thread, thread, 2000);
+    assert_memory_equal(thread, ((int[]){0, 1, 2, 3}), sizeof thread);
     assert_true(settles_on_the_caller());
 }
 
@@ -122,7 +126,21 @@ TEST(works_inside_a_parallel_region) {
     }
 }
 
+WEFT_HOST_REDUCE(thirds, (i), (weft_sum_f64, sum), (double, three)) { *sum += 1 / three; }
+
+TEST(threads_round_as_the_caller_does) {
+    double threaded = 0, serial = 1;
+    omp_set_num_threads(4);
+    assert_true(scans_correctly()); /* so that the threads exist before the change */
+    fesetround(FE_UPWARD);
+    weft_reduce(weft_openmp, weft_range(100000), thirds, &threaded, 3);
+    weft_reduce(weft_serial, weft_range(100000), thirds, &serial, 3);
+    fesetround(FE_TONEAREST);
+    assert_true(threaded == serial);
+}
+
 TEST(works_in_a_forked_child) {
+    assert_string_equal(run_self("OMP_NUM_THREADS=3", "fork")->text, "3\n");
     omp_set_num_threads(2);
     assert_true(scans_correctly());
     const pid_t child = fork();
@@ -137,15 +155,20 @@ TEST(works_in_a_forked_child) {
 
 int main(int argc, char **argv) {
     if (argc > 1 && !strcmp(argv[1], "balance")) return !balances(weft_openmp);
+    if (argc > 1 && !strcmp(argv[1], "fork") && fork() > 0) return wait(NULL) < 0;
     if (argc > 1) {
         int32_t threads = 0;
         weft_reduce(weft_openmp, weft_range(1000), team_size, &threads);
         return printf("%d\n", threads) < 0;
     }
     const struct CMUnitTest tests[] = {
-        CASE(four_slow_items_run_in_parallel),          CASE(a_launch_follows_its_measured_cost),
-        CASE(a_dynamic_schedule_balances_uneven_items), CASE(honours_the_thread_settings),
-        CASE(works_inside_a_parallel_region),           CASE(works_in_a_forked_child),
+        CASE(four_slow_items_run_in_parallel),
+        CASE(a_launch_follows_its_measured_cost),
+        CASE(a_dynamic_schedule_balances_uneven_items),
+        CASE(honours_the_thread_settings),
+        CASE(works_inside_a_parallel_region),
+        CASE(threads_round_as_the_caller_does),
+        CASE(works_in_a_forked_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

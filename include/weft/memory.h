@@ -28,7 +28,10 @@ WEFT_API void *weft_alloc_in(weft_policy policy, weft_space space, const char *l
 WEFT_API void *weft_alloc_uninitialized(weft_policy policy, weft_space space, const char *label,
                                         size_t bytes);
 
-/** Returns memory to the pool. Safe while kernels on any queue still use it. NULL is ignored. */
+/**
+ * Returns memory to the pool. Safe while kernels on any queue still use it. NULL is ignored.
+ * The allocation ends even if the call reports a device's fault.
+ */
 WEFT_API weft_status weft_free(void *pointer);
 
 /** Waits for all work, and gives the pools' unused memory back to the system. */

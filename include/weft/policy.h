@@ -19,13 +19,13 @@ typedef struct {
     uint8_t schedule;
     bool has_device;
     int device;
-    struct weft_queue *queue;
+    uint64_t queue;
     const char *label;
 } weft_policy;
 
 /** The best back end that the binary and the machine have, unless WEFT_BACKEND names another. */
 #define weft_par ((weft_policy){.backend = WEFT_PAR})
-/** A plain inlined loop with no hooks, for use inside another kernel. */
+/** A plain inlined loop with no hooks or checks, as if written in the caller's own code. */
 #define weft_hot ((weft_policy){.backend = WEFT_HOT})
 /** In index order on the calling thread, without SIMD: the reference. */
 #define weft_seq ((weft_policy){.backend = WEFT_SEQ})
@@ -40,7 +40,7 @@ typedef struct {
 WEFT_INLINE weft_policy weft_with_device(weft_policy policy, int device) {
     policy.has_device = true;
     policy.device = device;
-    policy.queue = NULL;
+    policy.queue = 0;
     return policy;
 }
 

@@ -8,16 +8,13 @@
 static const char *label_or_default(const char *label) { return label ? label : "unlabelled"; }
 
 static weft_status take_block(weft_policy policy, weft_site *site, weft_allocation *block) {
-    if (block->bytes > PTRDIFF_MAX)
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "the size has overflowed or is negative; check how it is "
-                         "computed, or use weft_alloc_array");
     if ((unsigned)block->space > WEFT_MANAGED)
         return weft_fail(WEFT_BAD_ARGUMENT,
                          "%d is not a memory space; use WEFT_DEVICE, WEFT_HOST, "
                          "WEFT_PINNED or WEFT_MANAGED",
                          block->space);
-    weft_status status = weft_resolve(&policy, site);
+    weft_status status = weft_check_size(block->bytes);
+    if (!status) status = weft_resolve(&policy, site);
     if (status) return status;
     if (!site->queue) block->space = WEFT_HOST;
     if (block->space != WEFT_HOST) block->device = weft_gpu_device_of(site->queue);

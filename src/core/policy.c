@@ -47,15 +47,20 @@ weft_status weft_fence(weft_policy policy) {
     return weft_report(status || !site.queue ? status : weft_gpu_wait(site.queue));
 }
 
-weft_status weft_fence_all(void) { return weft_report(weft_gpu_wait_all()); }
+weft_status weft_fence_all(void) { return weft_report(weft_gpu_wait_all(WEFT_WAIT_FOR_RESULTS)); }
+
+/* For the calls that write an answer through a pointer. */
+static weft_status resolve_for(const void *answer, const weft_policy *policy, weft_site *site) {
+    if (!answer)
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "the pointer for the answer is NULL; pass a variable's address");
+    return weft_resolve(policy, site);
+}
 
 static weft_status make_queue(weft_policy policy, void *const *stream, weft_policy *queue) {
     weft_site site;
-    weft_status status = weft_resolve(&policy, &site);
+    weft_status status = resolve_for(queue, &policy, &site);
     if (status) return status;
-    if (!queue)
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "there is nowhere to put the new queue; pass a weft_policy's address");
     if (!site.queue && stream && *stream)
         return weft_fail(WEFT_BAD_ARGUMENT,
                          "the %s back end cannot run on a GPU stream; wrap it with weft_cuda",
@@ -87,14 +92,14 @@ weft_status weft_queue_destroy(weft_policy queue) {
 
 weft_status weft_queue_stream(weft_policy policy, void **stream) {
     weft_site site;
-    const weft_status status = weft_resolve(&policy, &site);
+    const weft_status status = resolve_for(stream, &policy, &site);
     if (!status) *stream = site.queue ? weft_gpu_stream_of(site.queue) : NULL;
     return weft_report(status);
 }
 
 weft_status weft_describe(weft_policy policy, weft_description *description) {
     weft_site site;
-    const weft_status status = weft_resolve(&policy, &site);
+    const weft_status status = resolve_for(description, &policy, &site);
     if (status) return weft_report(status);
     *description = (weft_description){.backend = site.backend,
                                       .backend_name = weft_backend_name(site.backend)};
@@ -109,9 +114,9 @@ const char *weft_why_unavailable(weft_policy policy) {
 }
 
 weft_status weft_finalize(void) {
-    weft_status status = weft_pool_trim();
-    if (!status) status = weft_gpu_close_unused();
+    const weft_status status = weft_pool_trim();
     if (status) return weft_report(status);
+    weft_gpu_close_unused();
     best_backend = WEFT_PAR;
     weft_settings_forget();
     return WEFT_OK;

@@ -131,15 +131,16 @@ weft_status weft_pool_take(weft_allocation *block) {
 }
 
 weft_status weft_pool_give(const weft_allocation *block) {
-    if (block->space != WEFT_DEVICE && (block->device || weft_gpu_any_reaches_host_memory())) {
-        const weft_status status = weft_gpu_wait_all();
-        if (status) return status;
-    }
-    if (!is_cacheable(block->space, block->capacity)) return discard(block);
-    return make_room(MOST_BLOCKS - 1, MOST_BYTES - block->capacity, block);
+    const bool may_be_in_use =
+        block->space != WEFT_DEVICE && (block->device || weft_gpu_any_reaches_host_memory());
+    const weft_status waited = may_be_in_use ? weft_gpu_wait_all(WEFT_WAIT_UNTIL_IDLE) : WEFT_OK;
+    const weft_status kept = is_cacheable(block->space, block->capacity)
+                                 ? make_room(MOST_BLOCKS - 1, MOST_BYTES - block->capacity, block)
+                                 : discard(block);
+    return kept ? kept : waited;
 }
 
 weft_status weft_pool_trim(void) {
     const weft_status status = make_room(0, 0, NULL);
-    return status ? status : weft_gpu_trim_all();
+    return status ? status : weft_gpu_wait_all(WEFT_WAIT_AND_TRIM);
 }

@@ -1,4 +1,5 @@
 #include "core/transfer.h"
+#include "backend/cpu/cpu.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 
@@ -23,6 +24,12 @@ void weft_host_copy(weft_site site, void *to, const void *from, size_t bytes) {
              to, from, (int64_t)bytes);
 }
 
+weft_status weft_check_size(size_t bytes) {
+    if (bytes <= PTRDIFF_MAX) return WEFT_OK;
+    return weft_fail(WEFT_BAD_ARGUMENT,
+                     "the size has overflowed or is negative; check how it is computed");
+}
+
 static weft_status locate_within_bounds(const void *pointer, size_t bytes, weft_place *place) {
     if (!pointer) return weft_fail(WEFT_BAD_ARGUMENT, "a pointer is NULL; allocate it first");
     *place = weft_gpu_locate(pointer);
@@ -45,12 +52,10 @@ static weft_status wait_for_owner(weft_place place, int own_device) {
 
 weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
                            weft_mover *mover) {
-    if (bytes > PTRDIFF_MAX)
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "the size has overflowed or is negative; check how it is computed");
     weft_place target, source;
     weft_site asked;
-    weft_status status = weft_resolve(&policy, &asked);
+    weft_status status = weft_check_size(bytes);
+    if (!status) status = weft_resolve(&policy, &asked);
     if (!status) status = locate_within_bounds(to, bytes, &target);
     if (!status) status = locate_within_bounds(from, bytes, &source);
     if (status) return status;
@@ -61,6 +66,10 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
     int device = target.space == WEFT_DEVICE ? target.device : source.device;
     if (asked.queue && (source.device == asked_device || (device < 0 && managed)))
         device = asked_device;
+
+    if (device >= 0 && weft_cpu_in_kernel)
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "a kernel on the CPU cannot give a GPU work; do this outside the kernel");
 
     *mover =
         (weft_mover){policy, asked, target.device != asked_device || source.device != asked_device};

@@ -10,6 +10,8 @@ typedef struct {
     bool must_wait; /* because the caller's own fence would not cover the work */
 } weft_mover;
 
+weft_status weft_check_size(size_t bytes);
+
 /* `from` may be the same as `to`. */
 weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
                            weft_mover *mover);

@@ -60,7 +60,8 @@ typedef struct {
 typedef struct {
     float ticks_per_item; /* on a CPU; 0 until measured */
     uint32_t launches;
-    uint32_t image_slot; /* 1 + its place in the image's table; 0 until looked up */
+    uint32_t wary_launches; /* to run on threads, however cheap they look */
+    uint32_t image_slot;    /* 1 + its place in the image's table; 0 until looked up */
 } weft_kernel_state;
 
 typedef struct {

@@ -32,7 +32,9 @@
 
 #if defined(__x86_64__) && !defined(__AVX512F__)
 #define WEFT_WIDEST_LOOP(k) weft_avx512_loop_of_##k
+/* A vector wider than -march would reach another file in registers that it does not expect. */
 #define WEFT_DEFINE_VECTOR_LOOPS(verb, k, ...)                                                     \
+    WEFT_PRAGMA(GCC diagnostic error "-Wpsabi")                                                    \
     __attribute__((target(WEFT_AVX2_FEATURES)))                                                    \
     WEFT_TUNED_##verb WEFT_DEFINE_LOOP(vector, false, verb, k, __VA_ARGS__)                        \
     __attribute__((target(WEFT_AVX512_FEATURES)))                                                  \

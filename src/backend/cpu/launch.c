@@ -122,7 +122,7 @@ static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch
 weft_status weft_cpu_launch(weft_backend backend, const weft_launch *launch, int64_t count) {
     const bool was_in_kernel = weft_cpu_in_kernel;
     weft_status status = WEFT_OK;
-    weft_cpu_in_kernel = true;
+    if (backend != WEFT_HOT) weft_cpu_in_kernel = true; /* weft_hot is the caller's own loop */
     if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0) run_in_order(launch, count);
     else status = run_in_blocks(backend, launch, count);
     weft_cpu_in_kernel = was_in_kernel;

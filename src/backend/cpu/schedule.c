@@ -1,13 +1,18 @@
 /*
  * Decides whether a launch is worth waking threads for, from what its kernel's items last cost.
+ *
  * A kernel starts out parallel. One that has been cheap runs on the calling thread, but times a
- * first slice and hands the rest to the threads if it has turned dear.
+ * first slice and hands the rest to the threads if it has turned dear. After such a surprise it
+ * stays parallel until that has cost a fraction of the time lost, so a kernel that is dear only now
+ * and then keeps its threads.
  */
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/job.h"
 
+#include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sys/single_threaded.h>
 #include <time.h>
 
 enum {
@@ -16,17 +21,19 @@ enum {
     FORK_TICKS_PER_THREAD = 500,
     CLOCK_NOISE_TICKS = 600,
     SLICE_SHIFT = 4,
-    SURPRISE = 4,
+    SURPRISE = 4, /* times the cheap limit; also the time lost over what wariness may cost */
     PARALLEL_SAMPLE_PERIOD = 8,
 };
 
 _Thread_local bool weft_cpu_in_kernel;
 
-/* gcc's OpenMP runtime hangs in a forked child that inherits a pool of threads. */
-static bool forked;
-static void note_fork(void) { forked = true; }
+/* gcc's OpenMP runtime hangs in a forked child whose parent had a pool of threads. */
+static bool parent_had_threads, forked;
+static void before_fork(void) { parent_had_threads = !__libc_single_threaded; }
+static void in_child(void) { forked |= parent_had_threads; }
+
 __attribute__((constructor)) static void watch_for_fork(void) {
-    pthread_atfork(NULL, NULL, note_fork);
+    pthread_atfork(before_fork, NULL, in_child);
 }
 
 int weft_cpu_threads(void) {
@@ -58,24 +65,37 @@ static void record_cost(const weft_cpu_job *job, uint64_t ticks, int64_t items) 
         __atomic_store(&job->kernel->state->ticks_per_item, &cost, __ATOMIC_RELAXED);
 }
 
+static uint32_t peek(const uint32_t *counter) { return __atomic_load_n(counter, __ATOMIC_RELAXED); }
+static void poke(uint32_t *counter, uint32_t value) {
+    __atomic_store_n(counter, value, __ATOMIC_RELAXED);
+}
+
+/* Every thread rounds as the caller does, or the bits would depend on which one ran a block. */
+static void run_share(weft_cpu_job *job, const weft_cpu_pattern *pattern, femode_t mode,
+                      _Atomic uint64_t *busy) {
+    const bool was_in_kernel = weft_cpu_in_kernel;
+    femode_t own_mode;
+    fegetmode(&own_mode);
+    fesetmode(&mode);
+    weft_cpu_in_kernel = true;
+    const uint64_t start = busy ? weft_cpu_ticks() : 0;
+    const uint64_t waited = pattern->share(job, omp_get_thread_num(), omp_get_num_threads());
+    if (busy)
+        atomic_fetch_add_explicit(busy, weft_cpu_ticks() - start - waited, memory_order_relaxed);
+    weft_cpu_in_kernel = was_in_kernel;
+    fesetmode(&own_mode);
+}
+
 static void run_on_threads(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
-    uint32_t *launches = &job->kernel->state->launches;
-    const uint32_t launch = __atomic_load_n(launches, __ATOMIC_RELAXED);
-    __atomic_store_n(launches, launch + 1, __ATOMIC_RELAXED);
+    const uint32_t launch = peek(&job->kernel->state->launches);
+    poke(&job->kernel->state->launches, launch + 1);
     /* Adding up the threads' times moves a cache line between all of them, so it is sampled. */
-    const bool sample = launch % PARALLEL_SAMPLE_PERIOD == 0;
     _Alignas(WEFT_CACHE_LINE) _Atomic uint64_t busy = 0;
-    _Atomic uint64_t *const sum = sample ? &busy : NULL;
-#pragma omp parallel firstprivate(job, pattern, sum)
-    {
-        const bool was_in_kernel = weft_cpu_in_kernel;
-        weft_cpu_in_kernel = true;
-        const uint64_t start = sum ? weft_cpu_ticks() : 0;
-        const uint64_t waited = pattern->share(job, omp_get_thread_num(), omp_get_num_threads());
-        if (sum)
-            atomic_fetch_add_explicit(sum, weft_cpu_ticks() - start - waited, memory_order_relaxed);
-        weft_cpu_in_kernel = was_in_kernel;
-    }
+    _Atomic uint64_t *const sample = launch % PARALLEL_SAMPLE_PERIOD == 0 ? &busy : NULL;
+    femode_t mode;
+    fegetmode(&mode);
+#pragma omp parallel firstprivate(job, pattern, mode, sample)
+    run_share(job, pattern, mode, sample);
     if (sample) record_cost(job, busy, job->count - job->first * job->block);
 }
 
@@ -83,16 +103,22 @@ static void run_on_threads(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
  */
 static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uint64_t cheap) {
     const int64_t slice = (job->blocks >> SLICE_SHIFT) + 1;
-    const uint64_t start = weft_cpu_ticks();
+    const uint64_t start = weft_cpu_ticks(), surprising = cheap * SURPRISE;
     pattern->run(job, 0, slice);
-    __atomic_store_n(&job->kernel->state->launches, 0, __ATOMIC_RELAXED);
-    if (weft_cpu_ticks() - start > cheap * SURPRISE >> SLICE_SHIFT) {
+    uint64_t ticks = weft_cpu_ticks() - start;
+    const bool goes_on = ticks <= surprising >> SLICE_SHIFT;
+    if (goes_on) {
+        pattern->run(job, slice, job->blocks);
+        ticks = weft_cpu_ticks() - start;
+        record_cost(job, ticks, job->count);
+    } else {
         job->first = slice;
-        return false;
     }
-    pattern->run(job, slice, job->blocks);
-    record_cost(job, weft_cpu_ticks() - start, job->count);
-    return true;
+    poke(&job->kernel->state->launches, 0);
+    if (ticks > surprising)
+        poke(&job->kernel->state->wary_launches,
+             (uint32_t)weft_min((int64_t)(ticks / surprising), UINT32_MAX));
+    return goes_on;
 }
 
 void weft_cpu_schedule(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
@@ -103,6 +129,10 @@ void weft_cpu_schedule(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
     }
     const uint64_t cheap = FORK_TICKS + (uint64_t)threads * FORK_TICKS_PER_THREAD;
     const float cost = ticks_per_item(job) * (float)job->count;
-    if (cost > 0 && cost < (float)cheap && run_if_cheap(job, pattern, cheap)) return;
+    if (cost > 0 && cost < (float)cheap) {
+        const uint32_t wary = peek(&job->kernel->state->wary_launches);
+        if (wary) poke(&job->kernel->state->wary_launches, wary - 1);
+        else if (run_if_cheap(job, pattern, cheap)) return;
+    }
     run_on_threads(job, pattern);
 }

@@ -9,11 +9,15 @@ const weft_driver *const weft_cuda_driver = NULL;
 
 #include <cuda.h>
 #include <dlfcn.h>
+#include <link.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { OLDEST_DRIVER = 12040 }; /* the first to read the PTX that weftcc writes */
+
+static const char library_name[] = "libcuda.so.1";
 
 // clang-format off
 #define CALLS(X)                                                                                  \
@@ -27,7 +31,7 @@ enum { OLDEST_DRIVER = 12040 }; /* the first to read the PTX that weftcc writes 
     X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemPoolTrimTo)            \
     X(cuMemAllocFromPoolAsync) X(cuMemFreeAsync) X(cuMemHostAlloc) X(cuMemFreeHost)               \
     X(cuMemAllocManaged) X(cuMemFree) X(cuMemGetInfo) X(cuMemsetD8Async) X(cuMemcpyAsync)         \
-    X(cuPointerGetAttributes)
+    X(cuMemcpyPeerAsync) X(cuPointerGetAttributes)
 // clang-format on
 
 /* cuda.h renames some calls to their current versions, so the names are expanded before quoting. */
@@ -69,7 +73,7 @@ static weft_status load(int *device_count, bool *absent) {
         const char *symbol;
         void *slot;
     } bindings[] = {CALLS(AS_BINDING)};
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
     *absent = !library;
     if (!library)
         return weft_fail(WEFT_UNAVAILABLE,
@@ -101,6 +105,27 @@ static weft_status load(int *device_count, bool *absent) {
                          "the NVIDIA driver is for CUDA %d.%d; update it to 12.4 or later",
                          version / 1000, version % 1000 / 10);
     return WEFT_OK;
+}
+
+static int count_loads(struct dl_phdr_info *object, size_t size WEFT_UNUSED, void *loads) {
+    *(unsigned long long *)loads = object->dlpi_adds;
+    return 1;
+}
+
+/* dlopen searches the disk, so it is asked again only when the process has loaded something. */
+static bool is_in_use(void) {
+    static _Atomic unsigned long long loads_seen;
+    static _Atomic(__typeof__(cuDeviceGetCount) *) count_devices;
+    unsigned long long loads = 0;
+    dl_iterate_phdr(count_loads, &loads);
+    if (!count_devices && loads != loads_seen) {
+        void *library = dlopen(library_name, RTLD_NOW | RTLD_NOLOAD);
+        if (library)
+            count_devices = (__typeof__(cuDeviceGetCount) *)dlsym(library, "cuDeviceGetCount");
+        loads_seen = loads;
+    }
+    __typeof__(cuDeviceGetCount) *const call = count_devices;
+    return call && call(&(int){0}) == CUDA_SUCCESS;
 }
 
 static int facts(int ordinal, weft_device_facts *out) {
@@ -199,13 +224,14 @@ static int stream_create(bool primary, void **stream) {
 
 static int stream_destroy(void *stream) { return (int)api.cuStreamDestroy(stream); }
 static int stream_context(void *stream, void **context) {
-    return (int)api.cuStreamGetCtx(stream, (CUcontext *)context);
+    *context = NULL;
+    return stream == CU_STREAM_PER_THREAD ? 0
+                                          : (int)api.cuStreamGetCtx(stream, (CUcontext *)context);
 }
 static int stream_wait(void *stream) { return (int)api.cuStreamSynchronize(stream); }
 
-static int stream_poll(void *stream, bool *idle) {
+static int stream_poll(void *stream) {
     const CUresult code = api.cuStreamQuery(stream);
-    *idle = code == CUDA_SUCCESS;
     return code == CUDA_ERROR_NOT_READY ? 0 : (int)code;
 }
 
@@ -271,8 +297,15 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
     return (int)api.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
 }
 
+static int copy_between(void *to, void *to_context, const void *from, void *from_context,
+                        size_t bytes, void *stream) {
+    return (int)api.cuMemcpyPeerAsync((CUdeviceptr)to, to_context, (CUdeviceptr)from, from_context,
+                                      bytes, stream);
+}
+
 const weft_driver *const weft_cuda_driver = &(const weft_driver){
     .load = load,
+    .is_in_use = is_in_use,
     .explain = explain,
     .facts = facts,
     .fit = fit,
@@ -302,6 +335,7 @@ const weft_driver *const weft_cuda_driver = &(const weft_driver){
     .free_bytes = free_bytes,
     .zero = zero,
     .copy = copy,
+    .copy_between = copy_between,
 };
 
 #endif

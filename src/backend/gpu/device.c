@@ -23,7 +23,8 @@ static void note_fork(void) { forked = true; }
 static void finish_at_exit(void) {
     for (int k = 0; k < device_count; k++) {
         weft_device *device = weft_device_if_open(k);
-        if (device && !device->faulted && weft_gpu_wait_all() == WEFT_DEVICE_FAULT) {
+        if (device && !device->fault_is_known &&
+            weft_device_wait(device, false) == WEFT_DEVICE_FAULT) {
             fprintf(stderr, "weft: %s\n", weft_error_text());
             fflush(NULL);
             _Exit(EXIT_FAILURE);
@@ -130,11 +131,10 @@ weft_device *weft_device_if_open(int ordinal) {
 weft_status weft_gpu_queue_of(weft_policy policy, weft_queue **queue) {
     if (policy.queue) {
         if (forked) return refuse_forked();
-        if (!weft_queue_is_live(policy.queue))
-            return weft_fail(WEFT_BAD_ARGUMENT,
-                             "the policy's queue has been destroyed; make a new one");
-        *queue = policy.queue;
-        return WEFT_OK;
+        *queue = weft_queue_find(policy.queue);
+        if (*queue) return WEFT_OK;
+        return weft_fail(WEFT_BAD_ARGUMENT,
+                         "the policy's queue has been destroyed; make a new one");
     }
     int ordinal;
     weft_status status = choose_ordinal(policy, &ordinal, &(bool){false});
@@ -147,7 +147,8 @@ weft_status weft_gpu_queue_of(weft_policy policy, weft_queue **queue) {
     return status;
 }
 
-static weft_status repeat_fault(const weft_device *device) {
+static weft_status repeat_fault(weft_device *device) {
+    device->fault_is_known = true;
     return weft_fail(WEFT_DEVICE_FAULT, "%s", device->fault);
 }
 
@@ -178,20 +179,20 @@ weft_status weft_device_leave(const weft_visit *visit, int code, const char *doi
     restore_context(visit);
     if (!code) return WEFT_OK;
     const weft_status status = driver_failure(device->driver, device->ordinal, code, doing);
+    if (status == WEFT_DRIVER_ERROR)
+        weft_error_append("; run weft-info and nvidia-smi to check the driver");
     return status == WEFT_DEVICE_FAULT ? record_fault(device, code) : status;
 }
 
-weft_status weft_gpu_close_unused(void) {
-    const weft_status status = weft_gpu_trim_all();
+void weft_gpu_close_unused(void) {
     pthread_mutex_lock(&list_lock);
-    for (int k = 0; k < device_count && !status; k++) {
+    for (int k = 0; k < device_count; k++) {
         weft_device *device = weft_device_if_open(k);
         if (!device || device->extras || weft_registry_uses(device)) continue;
         devices[k] = NULL;
         close_device(device);
     }
     pthread_mutex_unlock(&list_lock);
-    return status;
 }
 
 bool weft_gpu_is_started(void) { return device_count > 0; }
@@ -214,6 +215,9 @@ weft_place weft_gpu_locate(const void *pointer) {
     if (weft_registry_find(pointer, &own))
         return (weft_place){own.space, own.space == WEFT_DEVICE ? own.device->ordinal : -1,
                             own.label, own.base, own.bytes};
+    /* Another library may have put memory on a GPU before Weft had any use for one. */
+    if (!device_count && weft_cuda_driver && weft_cuda_driver->is_in_use())
+        start_driver(&(bool){false});
     int ordinal = -1;
     const weft_space space =
         device_count > 0 && !forked ? weft_cuda_driver->locate(pointer, &ordinal) : WEFT_HOST;

@@ -27,13 +27,14 @@ struct weft_device {
     pthread_mutex_t lock;
     weft_queue *extras;
     struct weft_module *modules;
-    atomic_bool faulted;
+    atomic_bool faulted, fault_is_known; /* to the program */
     char fault[WEFT_MESSAGE_BYTES];
 };
 
 struct weft_queue {
     weft_device *device;
     weft_queue *next;
+    uint64_t id; /* never reused, so that a stale policy cannot name a newer queue */
     void *stream;
     bool owns_stream;
 
@@ -71,7 +72,11 @@ int weft_queue_finish(weft_queue *queue);
 int weft_device_finish(weft_device *device);
 void weft_modules_unload(weft_device *device, const weft_image *only);
 
-bool weft_queue_is_live(const weft_queue *queue);
+/* The extra queue with this id, or NULL. */
+weft_queue *weft_queue_find(uint64_t id);
+
+/* Waits for all of a device's queues, and if asked trims its pool. */
+weft_status weft_device_wait(weft_device *device, bool trim);
 
 /* A kernel, loaded on one device. */
 typedef struct {

@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     /* Records why, if it fails. `absent` means that there is no sign of this vendor's hardware. */
     weft_status (*load)(int *device_count, bool *absent);
+    /* Whether anything in this process has started the driver. Loads nothing. */
+    bool (*is_in_use)(void);
     weft_driver_error (*explain)(int code);
     int (*facts)(int ordinal, weft_device_facts *facts);
     /* How well code for `code_target` suits a device: higher is better, and 0 cannot run. */
@@ -45,9 +47,10 @@ typedef struct {
     /* The `primary` stream is ordered with the vendor's own default stream. */
     int (*stream_create)(bool primary, void **stream);
     int (*stream_destroy)(void *stream);
+    /* Gives NULL for a handle that means another stream on each thread. */
     int (*stream_context)(void *stream, void **context);
     int (*stream_wait)(void *stream);
-    int (*stream_poll)(void *stream, bool *idle);
+    int (*stream_poll)(void *stream); /* succeeds unless its work has failed */
     /* Later work on `stream` waits for the work now on `leader`. */
     int (*stream_follow)(void *stream, void *leader);
 
@@ -62,6 +65,8 @@ typedef struct {
     int (*free_bytes)(size_t *bytes);
     int (*zero)(void *pointer, size_t bytes, void *stream);
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
+    int (*copy_between)(void *to, void *to_context, const void *from, void *from_context,
+                        size_t bytes, void *stream);
 } weft_driver;
 
 /* NULL in a build without the CUDA toolkit. */

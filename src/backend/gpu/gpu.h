@@ -8,7 +8,7 @@
 typedef struct weft_device weft_device;
 typedef struct weft_queue weft_queue;
 
-/* Whether this process has started a driver. Until then all memory is host memory. */
+/* Whether Weft has started a driver. Until then all that it allocates is host memory. */
 bool weft_gpu_is_started(void);
 
 /* Whether weft_par should use a GPU. If one is present but will not do, says why on stderr. */
@@ -21,13 +21,18 @@ int weft_gpu_ordinal_of(const weft_device *device);
 void *weft_gpu_stream_of(const weft_queue *queue);
 void weft_gpu_describe(const weft_device *device, weft_description *description);
 
-/* With `stream` NULL it makes its own. */
-weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, weft_queue **queue);
+/* With `stream` NULL it makes its own. The id goes in a policy. */
+weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, uint64_t *id);
 weft_status weft_gpu_queue_destroy(weft_queue *queue);
 weft_status weft_gpu_wait(weft_queue *queue);
-weft_status weft_gpu_wait_all(void);
-weft_status weft_gpu_trim_all(void);
-weft_status weft_gpu_close_unused(void);
+
+/* A device that has faulted runs nothing, so it is idle; the other waits report its fault again. */
+typedef enum { WEFT_WAIT_FOR_RESULTS, WEFT_WAIT_UNTIL_IDLE, WEFT_WAIT_AND_TRIM } weft_gpu_wait_kind;
+
+weft_status weft_gpu_wait_all(weft_gpu_wait_kind kind);
+
+/* Closes the idle devices that no allocation or queue needs. */
+void weft_gpu_close_unused(void);
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count);
 
@@ -35,6 +40,7 @@ weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch,
 weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, void **pointer);
 weft_status weft_gpu_zero(weft_device *device, void *pointer, size_t bytes);
 weft_status weft_gpu_free(weft_device *device, weft_space space, void *pointer);
+/* Any other GPU that holds some of the memory must be open. */
 weft_status weft_gpu_copy(weft_queue *queue, void *to, const void *from, size_t bytes);
 
 /* Never fails: memory that neither Weft nor a driver knows is the host's. */

@@ -1,6 +1,7 @@
 /* The images that the program has, and loading their kernels onto devices. */
 #include "backend/gpu/device.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,7 @@ void weft_image_detach(weft_image_link *link) {
     for (int k = 0; k < WEFT_MOST_DEVICES; k++) {
         weft_device *device = weft_device_if_open(k);
         weft_visit visit;
-        if (!device || weft_device_enter(device, &visit)) continue;
+        if (!device || device->faulted || weft_device_enter(device, &visit)) continue;
         const int code = weft_device_finish(device);
         if (!code) {
             pthread_mutex_lock(&device->lock);
@@ -53,24 +54,32 @@ void weft_image_detach(weft_image_link *link) {
             weft_history_forget(device, link->image);
             pthread_mutex_unlock(&device->lock);
         }
-        weft_device_leave(&visit, code, "waiting"); /* a fault stays, for the next call to report */
+        /* Nobody hears of a fault here, so it stays for the next call or the exit to report. */
+        if (weft_device_leave(&visit, code, "waiting")) device->fault_is_known = false;
     }
 }
 
-static weft_status best_code(const weft_driver *driver, const weft_device_facts *facts,
-                             const weft_image *image, const void **code) {
-    if (image->abi != WEFT_ABI)
-        return weft_fail(WEFT_UNAVAILABLE,
-                         "the GPU code was built for another version of Weft; rebuild the program");
+/* Returns the best fit below `limit`, or 0, and sets *code to match. */
+static int best_code(const weft_driver *driver, const weft_device_facts *facts,
+                     const weft_image *image, int limit, const void **code) {
     const weft_image_code *codes = weft_image_codes(image);
     int best = 0;
     for (uint32_t k = 0; k < image->code_count; k++) {
         const int fit = driver->fit(facts->target, codes[k].target);
-        if (fit <= best) continue;
+        if (fit <= best || fit >= limit) continue;
         best = fit;
         *code = weft_image_at(image, codes[k].offset);
     }
-    if (best > 0) return WEFT_OK;
+    return best;
+}
+
+static weft_status check_image(const weft_driver *driver, const weft_device_facts *facts,
+                               const weft_image *image) {
+    if (image->abi != WEFT_ABI)
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "the GPU code was built for another version of Weft; rebuild the program");
+    if (best_code(driver, facts, image, INT_MAX, &(const void *){NULL})) return WEFT_OK;
+    const weft_image_code *codes = weft_image_codes(image);
     weft_error_set("this binary has no code for %s, only for", facts->name);
     for (uint32_t k = 0; k < image->code_count; k++) weft_error_append(" %s", codes[k].target);
     weft_error_append("; link it with weftcc --weft-targets=%s", facts->target);
@@ -95,7 +104,7 @@ bool weft_gpu_is_best(void) {
     pthread_mutex_lock(&images_lock);
     for (const weft_image_link *link = first_of_program(images); link && !status;
          link = first_of_program(link->next))
-        status = best_code(weft_cuda_driver, &facts, link->image, &(const void *){NULL});
+        status = check_image(weft_cuda_driver, &facts, link->image);
     pthread_mutex_unlock(&images_lock);
 
     static atomic_flag told = ATOMIC_FLAG_INIT;
@@ -130,6 +139,18 @@ static weft_module *module_of(const weft_device *device, const weft_image *image
     return module;
 }
 
+/* A driver older than the toolkit rejects its machine code, but may still take the portable kind.
+ */
+static int load_module(const weft_device *device, const weft_image *image, void **handle) {
+    const void *next = NULL;
+    int code = 0;
+    for (int fit = INT_MAX; (fit = best_code(device->driver, &device->facts, image, fit, &next));) {
+        code = device->driver->module_load(next, handle);
+        if (!code) break;
+    }
+    return code;
+}
+
 static int load_function(weft_device *device, const weft_kernel *kernel, weft_module *module,
                          uint32_t slot) {
     weft_entry entry = {.traits = &weft_image_kernels(module->image)[slot]};
@@ -148,9 +169,8 @@ static int load_function(weft_device *device, const weft_kernel *kernel, weft_mo
 static weft_status load_entry(weft_device *device, const weft_kernel *kernel, uint32_t slot,
                               weft_entry *entry) {
     const weft_image *image = kernel->image;
-    const void *best = NULL;
     weft_visit visit;
-    weft_status status = best_code(device->driver, &device->facts, image, &best);
+    weft_status status = check_image(device->driver, &device->facts, image);
     if (!status) status = weft_device_enter(device, &visit);
     if (status) return status;
 
@@ -159,8 +179,7 @@ static weft_status load_entry(weft_device *device, const weft_kernel *kernel, ui
     int code = 0;
     if (!module) {
         module = calloc(1, sizeof *module + image->kernel_count * sizeof *module->entries);
-        code =
-            module ? device->driver->module_load(best, &module->handle) : WEFT_HOST_OUT_OF_MEMORY;
+        code = module ? load_module(device, image, &module->handle) : WEFT_HOST_OUT_OF_MEMORY;
         if (code) {
             free(module);
         } else {

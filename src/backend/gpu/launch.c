@@ -101,7 +101,7 @@ static int read_mailbox(const weft_queue *queue, size_t pieces, uint32_t *value)
         if (word >> 32 == WEFT_MAILBOX_TAG) {
             value[k++] = (uint32_t)word;
         } else if (spins % SPINS_BETWEEN_POLLS == 0) {
-            const int code = queue->device->driver->stream_poll(queue->stream, &(bool){false});
+            const int code = queue->device->driver->stream_poll(queue->stream);
             if (code) return code;
         }
     }
@@ -162,7 +162,8 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
     if (!status && request->start)
         status = place_value(job->queue->device, "start", request->start, &start_space);
     /* The host reads a start that it can, and earlier kernels may still be writing that. */
-    if (!status && (start_space == WEFT_PINNED || start_space == WEFT_MANAGED))
+    if (!status && request->start && start_space != WEFT_DEVICE &&
+        weft_gpu_reaches(job->queue->device, (weft_place){.space = start_space}))
         status = weft_gpu_wait(job->queue);
 
     *result_on_host = result_space != WEFT_DEVICE;

@@ -82,12 +82,18 @@ static int copy_overlapping(const weft_queue *queue, char *to, const char *from,
     return code ? code : freed;
 }
 
+static int copy(const weft_queue *queue, void *to, const void *from, size_t bytes) {
+    const weft_driver *driver = queue->device->driver;
+    if (weft_overlap(to, from, bytes)) return copy_overlapping(queue, to, from, bytes);
+    /* One GPU has no mapping of another's pool, so the driver must be told whose each side is. */
+    const weft_device *target = weft_device_if_open(weft_gpu_locate(to).device);
+    const weft_device *source = target ? weft_device_if_open(weft_gpu_locate(from).device) : NULL;
+    if (!source || source == target) return driver->copy(to, from, bytes, queue->stream);
+    return driver->copy_between(to, target->context, from, source->context, bytes, queue->stream);
+}
+
 weft_status weft_gpu_copy(weft_queue *queue, void *to, const void *from, size_t bytes) {
     weft_visit visit;
     const weft_status status = weft_device_enter(queue->device, &visit);
-    if (status) return status;
-    const int code = weft_overlap(to, from, bytes)
-                         ? copy_overlapping(queue, to, from, bytes)
-                         : queue->device->driver->copy(to, from, bytes, queue->stream);
-    return weft_device_leave(&visit, code, "copying");
+    return status ? status : weft_device_leave(&visit, copy(queue, to, from, bytes), "copying");
 }

@@ -43,11 +43,13 @@ int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opene
 }
 
 /* A new queue starts behind the primary one, where the allocations so far are ordered. */
-static int enlist(weft_queue *queue) {
+static int enlist(weft_queue *queue, uint64_t *id) {
+    static _Atomic uint64_t last_id;
     weft_device *device = queue->device;
     pthread_mutex_lock(&device->lock);
     const int code = device->driver->stream_follow(queue->stream, device->primary->stream);
     if (!code) {
+        *id = queue->id = ++last_id;
         queue->next = device->extras;
         device->extras = queue;
     }
@@ -56,21 +58,22 @@ static int enlist(weft_queue *queue) {
     return code;
 }
 
-weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, weft_queue **queue) {
+weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, uint64_t *id) {
+    weft_queue *queue = NULL;
     weft_visit visit;
     weft_status status = weft_device_enter(device, &visit);
     if (status) return status;
     void *context = device->context;
     int code = stream ? device->driver->stream_context(*stream, &context) : 0;
     const bool foreign = context != device->context;
-    if (!code && !foreign) code = weft_queue_open(device, stream, queue);
-    if (!code && !foreign) code = enlist(*queue);
+    if (!code && !foreign) code = weft_queue_open(device, stream, &queue);
+    if (!code && !foreign) code = enlist(queue, id);
     status = weft_device_leave(&visit, code, "making a queue");
     if (status || !foreign) return status;
-    return weft_fail(
-        WEFT_BAD_ARGUMENT,
-        "the stream is not in the primary context of GPU %d; name its device with weft_with_device",
-        device->ordinal);
+    return weft_fail(WEFT_BAD_ARGUMENT,
+                     "the stream is per-thread, or not in the primary context of GPU %d; create "
+                     "one there, or name its device with weft_with_device",
+                     device->ordinal);
 }
 
 weft_status weft_gpu_queue_destroy(weft_queue *queue) {
@@ -87,17 +90,16 @@ weft_status weft_gpu_queue_destroy(weft_queue *queue) {
     return weft_device_leave(&visit, weft_queue_close(queue), "destroying a queue");
 }
 
-bool weft_queue_is_live(const weft_queue *queue) {
-    bool live = false;
-    for (int k = 0; k < WEFT_MOST_DEVICES && !live; k++) {
+weft_queue *weft_queue_find(uint64_t id) {
+    weft_queue *queue = NULL;
+    for (int k = 0; k < WEFT_MOST_DEVICES && !queue; k++) {
         weft_device *device = weft_device_if_open(k);
         if (!device) continue;
         pthread_mutex_lock(&device->lock);
-        for (const weft_queue *extra = device->extras; extra; extra = extra->next)
-            live |= extra == queue;
+        for (queue = device->extras; queue && queue->id != id;) queue = queue->next;
         pthread_mutex_unlock(&device->lock);
     }
-    return live;
+    return queue;
 }
 
 int weft_queue_finish(weft_queue *queue) {
@@ -118,23 +120,26 @@ weft_status weft_gpu_wait(weft_queue *queue) {
     return status ? status : weft_device_leave(&visit, weft_queue_finish(queue), "waiting");
 }
 
-static weft_status finish_all(bool trim) {
-    for (int k = 0; k < WEFT_MOST_DEVICES; k++) {
-        weft_device *device = weft_device_if_open(k);
-        if (!device) continue;
-        weft_visit visit;
-        weft_status status = weft_device_enter(device, &visit);
-        if (status) return status;
-        int code = weft_device_finish(device);
-        if (!code && trim) code = device->driver->pool_trim(device->pool);
-        status = weft_device_leave(&visit, code, "waiting");
-        if (status) return status;
-    }
-    return WEFT_OK;
+weft_status weft_device_wait(weft_device *device, bool trim) {
+    weft_visit visit;
+    const weft_status status = weft_device_enter(device, &visit);
+    if (status) return status;
+    int code = weft_device_finish(device);
+    if (!code && trim) code = device->driver->pool_trim(device->pool);
+    return weft_device_leave(&visit, code, "waiting");
 }
 
-weft_status weft_gpu_wait_all(void) { return finish_all(false); }
-weft_status weft_gpu_trim_all(void) { return finish_all(true); }
+/* One device's failure excuses no other from the wait. */
+weft_status weft_gpu_wait_all(weft_gpu_wait_kind kind) {
+    weft_status status = WEFT_OK;
+    for (int k = 0; k < WEFT_MOST_DEVICES; k++) {
+        weft_device *device = weft_device_if_open(k);
+        if (!device || (kind == WEFT_WAIT_UNTIL_IDLE && device->faulted)) continue;
+        const weft_status failure = weft_device_wait(device, kind == WEFT_WAIT_AND_TRIM);
+        if (failure) status = failure;
+    }
+    return status;
+}
 
 weft_device *weft_gpu_device_of(const weft_queue *queue) { return queue->device; }
 void *weft_gpu_stream_of(const weft_queue *queue) { return queue->stream; }
