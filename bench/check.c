@@ -52,6 +52,8 @@ static bool elements_are_right(const bench_call *c) {
         double wanted;
         switch (c->operation) {
         case TINY: wanted = x + 1; break;
+        case FILL: wanted = 3; break;
+        case COPY: wanted = x; break;
         case TRIAD: wanted = x + 3 * at(c->type, c->y, i); break;
         case WAVES: wanted = exp(-x) * sin(at(c->type, c->y, i)); break;
         case EXCLUSIVE: wanted = before; break;
@@ -92,6 +94,12 @@ static bool selection_is_right(const bench_call *c) {
     return right && (double)kept == c->result[0];
 }
 
+static bool first_bin_is_right(const bench_call *c) {
+    double count = 0;
+    for (int64_t i = 0; i < c->n; i++) count += (at(F64, c->x, i) - 0.5) * BIN_COUNT < 1;
+    return count == c->result[0];
+}
+
 bool is_right(const bench_call *c) {
     switch (c->operation) {
     case EMPTY:
@@ -100,6 +108,7 @@ bool is_right(const bench_call *c) {
     case SUM:
     case BOX_SUM: return sum_is_right(c, 1);
     case MOMENTS: return sum_is_right(c, 1) && sum_is_right(c, 2) && sum_is_right(c, 3);
+    case BINS: return first_bin_is_right(c);
     case MINLOC: return minimum_is_right(c);
     case COMPACT: return selection_is_right(c);
     default: return elements_are_right(c);

@@ -76,7 +76,7 @@ static bench_call make_inputs(const bench_case *c) {
     generate(c->type, call.x = host_array(bytes), call.n, 1);
     if (c->operation == TRIAD || c->operation == WAVES || c->operation == DOT)
         generate(c->type, call.y = host_array(bytes), call.n, 2);
-    if (c->operation < DOT || (c->operation > MOMENTS && c->operation != BOX_SUM))
+    if (c->operation < DOT || (c->operation > BINS && c->operation != BOX_SUM))
         call.out = host_array(bytes);
     return call;
 }
@@ -101,9 +101,9 @@ static bool check_and_release(const contender *c, bench_call host) {
 
 static void name_case(const bench_case *c, char *name, size_t size) {
     static const char *const operations[] = {
-        "empty",   "tiny",    "allocate", "triad",          "waves",          "dot",
-        "sum",     "minloc",  "moments",  "exclusive scan", "inclusive scan", "compact",
-        "stencil", "box sum", "box scale"};
+        "empty",   "tiny",    "allocate", "fill",     "copy", "triad",          "waves",
+        "dot",     "sum",     "minloc",   "moments",  "bins", "exclusive scan", "inclusive scan",
+        "compact", "stencil", "box sum",  "box scale"};
     static const char *const types[] = {"f64", "f32", "i64", "i32", "u8"};
     const int64_t *e = c->extent;
     const int used = snprintf(name, size, "%s %s ", operations[c->operation], types[c->type]);

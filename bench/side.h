@@ -10,12 +10,15 @@ typedef enum {
     EMPTY,     /* one item that does nothing */
     TINY,      /* TINY_LAUNCHES launches of out[i] = x[i] + 1, and one fence */
     ALLOCATE,  /* allocate and free n bytes, not zeroed */
+    FILL,      /* out[i] = 3 */
+    COPY,      /* out[i] = x[i] */
     TRIAD,     /* out[i] = x[i] + 3 * y[i] */
     WAVES,     /* out[i] = exp(-x[i]) * sin(y[i]) */
     DOT,       /* result[0] */
     SUM,       /* result[0] */
     MINLOC,    /* result[0] and its index, result[1] */
     MOMENTS,   /* result[k] is the sum of x[i]^(k + 1), for k < 3: a struct reducer */
+    BINS,      /* a 400-byte reducer: result[0] counts the x[i] in the first of BIN_COUNT bins */
     EXCLUSIVE, /* a sum scan of x into out */
     INCLUSIVE,
     COMPACT,   /* out gets the x[i] below 1, in order, and result[0] their number */
@@ -26,7 +29,7 @@ typedef enum {
 
 typedef enum { F64, F32, I64, I32, U8 } bench_type;
 
-enum { TINY_LAUNCHES = 1000 };
+enum { TINY_LAUNCHES = 1000, BIN_COUNT = 50 };
 
 typedef struct {
     bench_operation operation;

@@ -33,6 +33,22 @@ WEFT_REDUCE(moments, (i), (power_sums, sums), (const double *, x)) {
     add_powers(sums, &(powers){{x[i], x[i] * x[i], x[i] * x[i] * x[i]}});
 }
 
+typedef struct {
+    double count[BIN_COUNT];
+} histogram;
+
+static void clear_bins(histogram *h) { *h = (histogram){{0}}; }
+
+static void add_bins(histogram *left, const histogram *right) {
+    for (int k = 0; k < BIN_COUNT; k++) left->count[k] += right->count[k];
+}
+
+WEFT_REDUCER(bin_sums, histogram, clear_bins, add_bins);
+
+WEFT_REDUCE(bins, (i), (bin_sums, h), (const double *, x)) {
+    h->count[(int)((x[i] - 0.5) * BIN_COUNT)] += 1;
+}
+
 WEFT_SCAN(compact, (i), (weft_sum_i32, kept, final), (const double *, x), (double *, out)) {
     const double value = x[i];
     if (value < 1) {
@@ -84,12 +100,15 @@ static void run(bench_call *c) {
     static void (*const run_typed[])(bench_call *) = {run_f64, run_f32, run_i64, run_i32, run_u8};
     const weft_range1 range = weft_range(c->n);
     powers sums;
+    histogram counts;
     int32_t kept;
     switch (c->operation) {
     case EMPTY: weft_for(weft_par, range, empty); break;
     case TINY:
         for (int k = 0; k < TINY_LAUNCHES; k++) weft_for(weft_par, range, tiny, c->x, c->out);
         break;
+    case FILL: weft_fill(weft_par, (double *)c->out, c->n, 3); break;
+    case COPY: weft_copy(weft_par, c->out, c->x, (size_t)c->n * sizeof(double)); break;
     case WAVES: weft_for(weft_par, range, waves, c->x, c->y, c->out); break;
     case ALLOCATE:
         weft_free(weft_alloc_uninitialized(weft_par, WEFT_DEVICE, "block", (size_t)c->n));
@@ -98,6 +117,10 @@ static void run(bench_call *c) {
     case MOMENTS:
         weft_reduce(weft_par, range, moments, &sums, c->x);
         for (int k = 0; k < 3; k++) c->result[k] = sums.power[k];
+        return;
+    case BINS:
+        weft_reduce(weft_par, range, bins, &counts, c->x);
+        c->result[0] = counts.count[0];
         return;
     case COMPACT:
         weft_scan(weft_par, range, compact, &kept, c->x, c->out);

@@ -44,6 +44,7 @@ static inline uint64_t weft_tagged(const weft_body *body, uint32_t tag, const we
 
 static inline void weft_cell_post(const weft_body *body, uint64_t *cell, uint32_t tag,
                                   const weft_piece *value) {
+    WEFT_IN_BURSTS
     for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
         weft_gpu_store(cell + k, weft_tagged(body, tag, value, k),
                        weft_tagged(body, tag, value, k + 1));
@@ -53,6 +54,7 @@ static inline void weft_cell_post(const weft_body *body, uint64_t *cell, uint32_
 static inline bool weft_cell_try(const weft_body *body, const uint64_t *cell, uint32_t tag,
                                  weft_piece *value) {
     bool fresh = true;
+    WEFT_IN_BURSTS
     for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2) {
         const weft_word_pair words = weft_gpu_load(cell + k);
         value[k] = (uint32_t)words[0];
@@ -78,6 +80,7 @@ static inline void weft_deliver(const weft_body *body, const weft_gpu_launch *la
                                 const weft_piece *value) {
     if (launch->result) weft_value_copy(body, launch->result, value);
     if (!launch->mailbox) return;
+    WEFT_IN_BURSTS
     for (size_t k = 0; k < weft_piece_count(body->value_size); k += 2)
         weft_gpu_store_to_host(launch->mailbox + k, weft_tagged(body, WEFT_MAILBOX_TAG, value, k),
                                weft_tagged(body, WEFT_MAILBOX_TAG, value, k + 1));

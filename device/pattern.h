@@ -17,6 +17,10 @@ weft_gpu_pattern weft_gpu_for, weft_gpu_reduce, weft_gpu_scan;
  */
 void weft_gpu_item_end(void);
 
+/* For a loop over a value's pieces: a small value stays in registers, a large one moves in bursts.
+ */
+#define WEFT_IN_BURSTS WEFT_PRAGMA(clang loop unroll_count(16))
+
 /* Declares room for one of the body's values. */
 #define WEFT_VALUE(name) \
     _Alignas(WEFT_MAX_VALUE_ALIGN) weft_piece name[weft_piece_count(body->value_size)]

@@ -13,12 +13,16 @@ static inline uint32_t weft_waves(void) { return WEFT_GROUP_SIZE / weft_gpu_wave
 static inline void weft_value_copy(const weft_body *body, void *to, const void *from) {
     typedef uint64_t __attribute__((may_alias)) wide;
     const size_t size = body->value_size;
-    if (body->value_align >= 8)
+    if (body->value_align >= 8) {
+        WEFT_IN_BURSTS
         for (size_t k = 0; k < size / 8; k++) ((wide *)to)[k] = ((const wide *)from)[k];
-    else if (body->value_align == 4)
+    } else if (body->value_align == 4) {
+        WEFT_IN_BURSTS
         for (size_t k = 0; k < size / 4; k++) ((weft_piece *)to)[k] = ((const weft_piece *)from)[k];
-    else
+    } else {
+        WEFT_IN_BURSTS
         for (size_t k = 0; k < size; k++) ((char *)to)[k] = ((const char *)from)[k];
+    }
 }
 
 /* Values in the group's shared memory. */
@@ -31,6 +35,7 @@ static inline uint64_t *weft_shared_ticket(void) { return weft_gpu_shared(); }
 
 static inline void weft_value_shuffle(const weft_body *body, weft_piece *to, const weft_piece *from,
                                       uint32_t lane) {
+    WEFT_IN_BURSTS
     for (size_t k = 0; k * sizeof *to < body->value_size; k++)
         to[k] = weft_gpu_shuffle(from[k], lane);
 }

@@ -23,7 +23,19 @@ struct Powers {
     }
 };
 
+struct Histogram {
+    double count[BIN_COUNT] = {};
+    KOKKOS_FUNCTION Histogram &operator+=(const Histogram &other) {
+        for (int k = 0; k < BIN_COUNT; k++) count[k] += other.count[k];
+        return *this;
+    }
+};
+
 } // namespace kokkos_side
+
+template <> struct Kokkos::reduction_identity<kokkos_side::Histogram> {
+    KOKKOS_FUNCTION static kokkos_side::Histogram sum() { return {}; }
+};
 
 template <> struct Kokkos::reduction_identity<kokkos_side::Powers> {
     KOKKOS_FUNCTION static kokkos_side::Powers sum() { return {}; }
@@ -103,6 +115,15 @@ void run_moments(const Range &range, const double *x, double *result) {
     result[2] = sums.third;
 }
 
+double run_bins(const Range &range, const double *x) {
+    Histogram counts;
+    auto body = KOKKOS_LAMBDA(int i, Histogram &h) {
+        h.count[int((x[i] - 0.5) * int(BIN_COUNT))] += 1;
+    };
+    Kokkos::parallel_reduce(range, body, Kokkos::Sum<Histogram>(counts));
+    return counts.count[0];
+}
+
 int run_compact(const Range &range, const double *x, double *out) {
     int total;
     auto body = KOKKOS_LAMBDA(int i, int &kept, bool final) {
@@ -136,6 +157,11 @@ void run(bench_call *c) {
         run_tiny(Range(space, 0, c->n), static_cast<int32_t *>(c->x),
                  static_cast<int32_t *>(c->out));
         break;
+    case FILL: Kokkos::deep_copy(space, Kokkos::View<double *>(out, c->n), 3.0); break;
+    case COPY:
+        Kokkos::deep_copy(space, Kokkos::View<double *>(out, c->n),
+                          Kokkos::View<const double *>(x, c->n));
+        break;
     case WAVES:
         Kokkos::parallel_for(
             Range(space, 0, c->n),
@@ -148,6 +174,7 @@ void run(bench_call *c) {
             c->result[0]);
         return;
     case MOMENTS: run_moments(Range(space, 0, c->n), x, c->result); return;
+    case BINS: c->result[0] = run_bins(Range(space, 0, c->n), x); return;
     case COMPACT: c->result[0] = run_compact(Range(space, 0, c->n), x, out); return;
     case STENCIL:
     case BOX_SUM:

@@ -10,16 +10,21 @@ enum { WORD_BYTES = 16, LARGEST_REPEAT = 16 << 20 };
 
 typedef uint64_t word __attribute__((vector_size(WORD_BYTES), may_alias));
 
-typedef struct {
+typedef union {
     unsigned char byte[WORD_BYTES];
+    uint64_t half[2]; /* little-endian, like every GPU */
 } word_bytes;
 
-WEFT_FOR(fill_words, (i), (word *, to), (uint64_t, low), (uint64_t, high)) {
-    to[i] = (word){low, high};
-}
-
-WEFT_FOR(fill_edge, (i), (unsigned char *, to), (word_bytes, pattern)) {
-    to[i] = pattern.byte[(uintptr_t)(to + i) % WORD_BYTES];
+/* The items past the words are the bytes on either side of them, so that one launch does it all. */
+WEFT_FOR(fill, (i), (unsigned char *, to), (int64_t, head), (int64_t, words),
+         (word_bytes, pattern)) {
+    if (i < words) {
+        ((word *)(to + head))[i] = (word){pattern.half[0], pattern.half[1]};
+        return;
+    }
+    unsigned char *edge = to + (i - words < head ? i - words : i - words + words * WORD_BYTES);
+    const unsigned place = (uintptr_t)edge % WORD_BYTES;
+    *edge = (unsigned char)((place < 8 ? pattern.half[0] : pattern.half[1]) >> place % 8 * 8);
 }
 
 /* Whether copies of the value, end to end, make every word alike. */
@@ -33,16 +38,9 @@ static weft_status fill_with_words(weft_policy policy, unsigned char *to, int64_
     word_bytes pattern;
     for (size_t k = 0; k < WORD_BYTES; k++)
         pattern.byte[((uintptr_t)to + k) % WORD_BYTES] = value[k % size];
-    uint64_t halves[2];
-    memcpy(halves, &pattern, sizeof halves);
-
     const int64_t head = weft_min(bytes, (int64_t)(-(uintptr_t)to % WORD_BYTES));
-    const int64_t words = (bytes - head) / WORD_BYTES, tail = head + words * WORD_BYTES;
-    weft_status status = weft_for(policy, weft_range(head), fill_edge, to, pattern);
-    if (!status)
-        status = weft_for(policy, weft_range(words), fill_words, (word *)(to + head), halves[0],
-                          halves[1]);
-    return status ? status : weft_for(policy, weft_box({tail, bytes}), fill_edge, to, pattern);
+    const int64_t words = (bytes - head) / WORD_BYTES, edges = bytes - words * WORD_BYTES;
+    return weft_for(policy, weft_range(words + edges), fill, to, head, words, pattern);
 }
 
 /* Doubles what is filled, until the source would no longer stay in the cache. */

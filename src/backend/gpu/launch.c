@@ -9,7 +9,8 @@
 enum {
     MOST_GROUPS = INT32_MAX,
     MOST_TAGS = 1 << 30,
-    REDUCTION_ROUNDS = 2, /* of resident groups, so that early finishers find more work */
+    REDUCTION_ROUNDS = 2,           /* of resident groups, so that early finishers find more work */
+    CACHED_VALUE_BYTES = 200 << 10, /* of partial results that a multiprocessor's cache can hold */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
 
@@ -51,9 +52,12 @@ static int enqueue_loop(gpu_job *job) {
 
 static int enqueue_reduction(gpu_job *job) {
     const int64_t tiles = weft_max(1, (int64_t)job->parameters.tiles);
-    const int64_t most = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS,
-                                  cell_capacity(job->request->kernel));
-    return enqueue(job, weft_min(tiles, most));
+    const weft_kernel *kernel = job->request->kernel;
+    /* Large values live on the threads' stacks, which must not outgrow the cache. */
+    const int64_t cached = CACHED_VALUE_BYTES / (WEFT_GROUP_SIZE * (int64_t)kernel->value_size);
+    const int64_t busy = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS,
+                                  weft_max(1, cached) * job->queue->device->facts.processors);
+    return enqueue(job, weft_min(tiles, weft_min(busy, cell_capacity(kernel))));
 }
 
 /* A scan with more tiles than there are cells runs in parts, each starting from the last one's
