@@ -20,6 +20,7 @@ function(add_bitcode source)
 endfunction()
 
 add_bitcode(loop.c)
+add_bitcode(reduce.c)
 add_bitcode(scan.c)
 add_bitcode(complex.c)
 add_bitcode(target/nvptx.c ${nvptx})

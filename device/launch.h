@@ -6,7 +6,7 @@
 #include <weft/reducer.h>
 
 enum {
-    WEFT_GROUP_SIZE = 256,
+    WEFT_GROUP_SIZE = 256,                  /* but see weft_group_size */
     WEFT_MOST_WAVES = WEFT_GROUP_SIZE / 32, /* no vendor's waves are narrower */
     WEFT_MOST_ITEMS = 16,                   /* that a thread of a loop or reduction runs at once */
     WEFT_CELL_WORDS = 1 << 18,
@@ -92,12 +92,38 @@ enum { WEFT_MAILBOX_TAG = 1 };
 /* A value travels between groups in pairs of 32-bit pieces. */
 static inline size_t weft_piece_count(size_t value_size) { return (value_size + 7) / 8 * 2; }
 
-/* A group's shared memory: its ticket, a few values for its waves, then a scan's staged items. */
-enum { WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN, WEFT_SHARED_SLOTS = 1 + 2 * WEFT_MOST_WAVES };
+/*
+ * A group's shared memory holds its ticket and then values: a few for its waves, followed by a
+ * scan's staged items; or, in a reduction of large values, one for each thread.
+ */
+enum {
+    WEFT_SHARED_BYTES = 48 << 10, /* that any GPU gives a group */
+    WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN,
+    WEFT_SHARED_SLOTS = 1 + 2 * WEFT_MOST_WAVES,
+};
 
-static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t items) {
+static inline bool weft_value_is_large(size_t value_size) { return value_size > 128; }
+
+/* An odd multiple of the alignment, to spread the threads over the banks. */
+static inline size_t weft_large_value_pitch(size_t value_size, size_t value_align) {
+    const size_t unit = value_align < 4 ? 4 : value_align;
+    return ((value_size + unit - 1) / unit | 1) * unit;
+}
+
+static inline uint32_t weft_group_size(weft_pattern pattern, size_t value_size) {
+    if (pattern != WEFT_PATTERN_REDUCE || !weft_value_is_large(value_size)) return WEFT_GROUP_SIZE;
+    const uint32_t fit =
+        (uint32_t)((WEFT_SHARED_BYTES - WEFT_SHARED_HEADER) / (value_size + WEFT_MAX_VALUE_ALIGN));
+    return fit >= WEFT_GROUP_SIZE ? WEFT_GROUP_SIZE : 1U << (31 - __builtin_clz(fit));
+}
+
+static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t value_align,
+                                       size_t items) {
     if (pattern == WEFT_PATTERN_FOR) return 0;
-    size_t staged = pattern == WEFT_PATTERN_SCAN && items > 1 ? items * WEFT_GROUP_SIZE : 0;
+    if (pattern == WEFT_PATTERN_REDUCE && weft_value_is_large(value_size))
+        return WEFT_SHARED_HEADER + weft_group_size(pattern, value_size) *
+                                        weft_large_value_pitch(value_size, value_align);
+    const size_t staged = pattern == WEFT_PATTERN_SCAN && items > 1 ? items * WEFT_GROUP_SIZE : 0;
     return WEFT_SHARED_HEADER + (WEFT_SHARED_SLOTS + staged) * value_size;
 }
 

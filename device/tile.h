@@ -12,6 +12,12 @@ typedef struct {
     uint32_t items;
 } weft_walk;
 
+/* What is constant for a kernel. */
+typedef struct {
+    int64_t rank;
+    uint32_t threads;
+} weft_form;
+
 static inline uint64_t weft_clip(uint64_t n, bool small) { return small ? (uint32_t)n : n; }
 
 static inline void weft_walk_place(weft_walk *walk, const weft_axis *axis, int64_t d,
@@ -38,51 +44,52 @@ static inline void weft_walk_decode(weft_walk *walk, const weft_gpu_launch *laun
     walk->room = inside ? (int64_t)(launch->extent - walked) : 0;
 }
 
-static inline void weft_walk_begin(weft_walk *walk, const weft_gpu_launch *launch, int64_t rank,
+static inline void weft_walk_begin(weft_walk *walk, const weft_gpu_launch *launch, weft_form form,
                                    uint64_t tile, uint32_t thread) {
     walk->items = launch->items;
-    if (rank == 1) {
-        const uint64_t offset = tile * (uint64_t)(launch->items * WEFT_GROUP_SIZE) + thread;
+    if (form.rank == 1) {
+        const uint64_t offset = tile * (uint64_t)(launch->items * form.threads) + thread;
         walk->index[0] = (int64_t)((uint64_t)launch->axis[0].begin + offset);
         walk->room = (int64_t)(launch->extent - offset);
     } else if (launch->tiling
                    .is_small) { /* a GPU needs several instructions for a 64-bit product */
-        weft_walk_decode(walk, launch, rank, tile, thread, true);
+        weft_walk_decode(walk, launch, form.rank, tile, thread, true);
     } else {
-        weft_walk_decode(walk, launch, rank, tile, thread, false);
+        weft_walk_decode(walk, launch, form.rank, tile, thread, false);
     }
 }
 
 /* Where `adjacent` is a constant, the compiler sees which loads a stencil's items have in common.
  */
-static inline int64_t weft_walk_step(const weft_gpu_launch *launch, int64_t rank, int64_t d,
+static inline int64_t weft_walk_step(const weft_gpu_launch *launch, weft_form form, int64_t d,
                                      bool adjacent) {
-    return rank == 1 ? WEFT_GROUP_SIZE : adjacent ? d == 0 : launch->axis[d].step;
+    return form.rank == 1 ? form.threads : adjacent ? d == 0 : launch->axis[d].step;
 }
 
-static inline int64_t weft_walk_stride(const weft_gpu_launch *launch, int64_t rank, bool adjacent) {
-    return rank == 1 ? WEFT_GROUP_SIZE : adjacent ? 1 : launch->tiling.stride;
+static inline int64_t weft_walk_stride(const weft_gpu_launch *launch, weft_form form,
+                                       bool adjacent) {
+    return form.rank == 1 ? form.threads : adjacent ? 1 : launch->tiling.stride;
 }
 
-static inline bool weft_walk_has(const weft_walk *walk, const weft_gpu_launch *launch, int64_t rank,
-                                 uint32_t count, bool adjacent) {
+static inline bool weft_walk_has(const weft_walk *walk, const weft_gpu_launch *launch,
+                                 weft_form form, uint32_t count, bool adjacent) {
     return walk->items >= count &&
-           walk->room > (count - 1) * weft_walk_stride(launch, rank, adjacent);
+           walk->room > (count - 1) * weft_walk_stride(launch, form, adjacent);
 }
 
 /* The indices of the k-th next item. */
 static inline void weft_walk_peek(const weft_walk *walk, const weft_gpu_launch *launch,
-                                  int64_t rank, uint32_t k, bool adjacent, int64_t *index) {
-    for (int64_t d = 0; d < rank; d++)
-        index[d] = walk->index[d] + k * weft_walk_step(launch, rank, d, adjacent);
+                                  weft_form form, uint32_t k, bool adjacent, int64_t *index) {
+    for (int64_t d = 0; d < form.rank; d++)
+        index[d] = walk->index[d] + k * weft_walk_step(launch, form, d, adjacent);
 }
 
-static inline void weft_walk_skip(weft_walk *walk, const weft_gpu_launch *launch, int64_t rank,
+static inline void weft_walk_skip(weft_walk *walk, const weft_gpu_launch *launch, weft_form form,
                                   uint32_t count, bool adjacent) {
-    for (int64_t d = 0; d < rank; d++) /* which may pass INT64_MAX after the last item */
+    for (int64_t d = 0; d < form.rank; d++) /* which may pass INT64_MAX after the last item */
         walk->index[d] = (int64_t)((uint64_t)walk->index[d] +
-                                   count * (uint64_t)weft_walk_step(launch, rank, d, adjacent));
-    walk->room -= count * weft_walk_stride(launch, rank, adjacent);
+                                   count * (uint64_t)weft_walk_step(launch, form, d, adjacent));
+    walk->room -= count * weft_walk_stride(launch, form, adjacent);
     walk->items -= count;
 }
 

@@ -60,14 +60,4 @@ static inline void weft_wave_scan(const weft_body *body, weft_piece *value) {
     }
 }
 
-/* Leaves the join of the group's values in thread 0. A second call needs a barrier first. */
-static inline void weft_group_reduce(const weft_body *body, weft_piece *value) {
-    weft_wave_reduce(body, value);
-    if (weft_lane() == 0) weft_value_copy(body, weft_shared_slot(body, weft_wave()), value);
-    weft_gpu_barrier();
-    if (weft_gpu_thread() != 0) return;
-    for (uint32_t wave = 1; wave < weft_waves(); wave++)
-        body->join(value, weft_shared_slot(body, wave));
-}
-
 #endif

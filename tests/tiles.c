@@ -22,14 +22,14 @@ TEST(division_by_multiplication_is_exact) {
     }
 }
 
-static void mark_items(const weft_gpu_launch *launch, int rank, const weft_interval *dim,
+static void mark_items(const weft_gpu_launch *launch, weft_form form, const weft_interval *dim,
                        weft_walk walk, uint8_t *visits) {
     const bool adjacent = launch->tiling.is_adjacent;
-    for (; weft_walk_has(&walk, launch, rank, 1, adjacent);
-         weft_walk_skip(&walk, launch, rank, 1, false)) {
+    for (; weft_walk_has(&walk, launch, form, 1, adjacent);
+         weft_walk_skip(&walk, launch, form, 1, false)) {
         int64_t index[WEFT_MAX_RANK], at = 0;
-        weft_walk_peek(&walk, launch, rank, 0, adjacent, index);
-        for (int d = 0; d < rank; d++) {
+        weft_walk_peek(&walk, launch, form, 0, adjacent, index);
+        for (int d = 0; d < form.rank; d++) {
             assert_true(index[d] >= dim[d].begin && index[d] < dim[d].end);
             at = at * (dim[d].end - dim[d].begin) + index[d] - dim[d].begin;
         }
@@ -48,24 +48,23 @@ TEST(tiles_cover_each_index_once_with_few_idle_threads) {
             count *= extent;
         }
         weft_gpu_launch launch = {0};
-        const weft_shape_hints hints = {1U << random_in(0, 4), 1, random_size(16)};
+        const weft_form form = {rank, trial % 5 ? WEFT_GROUP_SIZE : 16U << random_in(0, 3)};
+        const weft_shape_hints hints = {form.threads, 1U << random_in(0, 4), 1, random_size(16)};
         weft_shape(&launch, rank, dim, count, hints);
         assert_true(rank == 1 || launch.tiling.is_adjacent || launch.items == 1 ||
                     launch.items < hints.batch);
         launch.tiling.is_small &= trial / 6 % 2;
         uint8_t *visits = host_array(count, 1);
-        for (uint64_t thread = 0; thread < launch.tiles * WEFT_GROUP_SIZE; thread++) {
+        for (uint64_t thread = 0; thread < launch.tiles * form.threads; thread++) {
             weft_walk walk;
-            weft_walk_begin(&walk, &launch, rank, thread / WEFT_GROUP_SIZE,
-                            thread % WEFT_GROUP_SIZE);
-            mark_items(&launch, rank, dim, walk, visits);
+            weft_walk_begin(&walk, &launch, form, thread / form.threads, thread % form.threads);
+            mark_items(&launch, form, dim, walk, visits);
         }
         for (int64_t at = 0; at < count; at++)
             if (visits[at] != 1)
                 fail_msg("trial %d: position %ld has %d visits", trial, at, visits[at]);
-        if (launch.tiles > 20)
-            assert_true((double)count >
-                        0.6 * (double)(launch.tiles * WEFT_GROUP_SIZE * launch.items));
+        if (launch.tiles > 20 && form.threads == WEFT_GROUP_SIZE)
+            assert_true((double)count > 0.6 * (double)(launch.tiles * form.threads * launch.items));
         free_arrays();
     }
 }

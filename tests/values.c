@@ -50,8 +50,28 @@ VECTOR(bytes12, uint32_t, 3, 300000)
 VECTOR(bytes32, double, 4, 300000)
 VECTOR(bytes56, uint64_t, 7, 300000)
 VECTOR(bytes101, uint8_t, 101, 300000)
+VECTOR(bytes131, uint8_t, 131, 300000)
 VECTOR(bytes400, double, 50, 700000) /* more tiles than a GPU has cells, so it runs in parts */
 VECTOR(bytes2048, uint64_t, 256, 140000)
+
+WEFT_REDUCE(box_bytes400, (i, j), (bytes400, sum)) { sum->part[(i * 7 + j) % 50] += (double)j; }
+WEFT_REDUCE(box_bytes2048, (i, j), (bytes2048, sum)) {
+    sum->part[(i * 7 + j) % 256] += (uint64_t)j;
+}
+
+TEST(large_values_reduce_over_boxes) {
+    for (int trial = 0; trial < 12; trial++) {
+        const weft_range2 box = weft_box({3, 3 + random_size(300)}, {5, 5 + random_size(300)});
+        bytes400 wanted, got;
+        bytes2048 largest_wanted, largest_got;
+        weft_reduce(weft_seq, box, box_bytes400, &wanted);
+        weft_reduce(weft_par, box, box_bytes400, &got);
+        weft_reduce(weft_seq, box, box_bytes2048, &largest_wanted);
+        weft_reduce(weft_par, box, box_bytes2048, &largest_got);
+        assert_memory_equal(&got, &wanted, sizeof got);
+        assert_memory_equal(&largest_got, &largest_wanted, sizeof largest_got);
+    }
+}
 
 typedef struct {
     char tag;
@@ -102,8 +122,10 @@ int main(void) {
         CASE(test_bytes32),
         CASE(test_bytes56),
         CASE(test_bytes101),
+        CASE(test_bytes131),
         CASE(test_bytes400),
         CASE(test_bytes2048),
+        CASE(large_values_reduce_over_boxes),
         CASE(values_keep_their_alignment),
         CASE(the_minimum_is_found_anywhere_and_ties_go_low),
     };

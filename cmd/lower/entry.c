@@ -84,10 +84,13 @@ static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
 /* Enough items to keep memory busy, which takes more if they are narrow or nothing is stored. */
 static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profile p) {
     uint32_t items = (reduces ? 8 : 4) * (is_box ? 2 : 1);
+    /* A large value is in shared memory, where a box's second copy of it would not fit. */
+    if (weft_value_is_large(value_size) && is_box) return 1;
+    const uint64_t registers = weft_value_is_large(value_size) ? 0 : value_size / 4;
     for (uint64_t width = 4; p.widest_access && p.widest_access <= width && items < WEFT_MOST_ITEMS;
          width /= 2)
         items *= 2;
-    while (items > 1 && (items * (p.weight + value_size / 4) > BATCH_BUDGET ||
+    while (items > 1 && (items * (p.weight + registers) > BATCH_BUDGET ||
                          items * p.stores > MOST_DELAYED_STORES))
         items /= 2;
     return items;
@@ -104,6 +107,9 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
     k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight)
                                             : loop_items(reduces, is_box, value_size, p);
+    k->threads = weft_group_size((weft_pattern)pattern, value_size);
+    k->shared_bytes = (uint32_t)weft_shared_bytes((weft_pattern)pattern, value_size,
+                                                  BODY_NUMBER(program, k, value_align), k->items);
     /*
      * Told how many groups must fit, ptxas spends all their registers on loads in flight. Too few
      * would spill, so a heavy body is left alone, and a reduction that holds more gets twice as
@@ -138,9 +144,9 @@ static void annotate(const gpu_program *program, LLVMValueRef entry, const char 
 }
 
 /* Keeps registers few enough for this many groups to share a multiprocessor. */
-static void require_groups(const gpu_program *program, LLVMValueRef entry, unsigned groups) {
-    annotate(program, entry, "maxntidx", LLVMConstInt(LLVMInt32Type(), WEFT_GROUP_SIZE, false));
-    annotate(program, entry, "minctasm", LLVMConstInt(LLVMInt32Type(), groups, false));
+static void require_groups(const gpu_program *program, LLVMValueRef entry, const kernel *k) {
+    annotate(program, entry, "maxntidx", LLVMConstInt(LLVMInt32Type(), k->threads, false));
+    annotate(program, entry, "minctasm", LLVMConstInt(LLVMInt32Type(), k->groups, false));
 }
 
 /* Lets a kernel take its parameters' addresses without copying them to every thread's stack. */
@@ -179,7 +185,7 @@ void build_entry(const gpu_program *program, kernel *k, size_t number) {
         pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size),
                       BODY_NUMBER(program, k, value_align));
     declare_parameters_constant(program, entry);
-    if (k->groups) require_groups(program, entry, k->groups);
+    if (k->groups) require_groups(program, entry, k);
 
     LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol),
                                 LLVMConstInt(LLVMInt32Type(), k->items, false),

@@ -29,8 +29,11 @@ static bytes pack(kernel_list kernels, const target_code *codes, size_t count) {
         append(&tables, &entry, sizeof entry);
     }
     for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
-        weft_image_kernel entry = {
-            .unit = k->signature.unit, .items = k->items, .writes = k->writes};
+        weft_image_kernel entry = {.unit = k->signature.unit,
+                                   .items = k->items,
+                                   .threads = k->threads,
+                                   .shared_bytes = k->shared_bytes,
+                                   .writes = k->writes};
         entry.name_offset = place(&image, k->name, strlen(k->name), 1);
         entry.entry_offset = place(&image, k->symbol, strlen(k->symbol), 1);
         append(&tables, &entry, sizeof entry);

@@ -10,7 +10,7 @@ typedef struct {
     const char *name;
     weft_signature signature;
     const char *symbol; /* of its weft_body in the module, and later of its entry point */
-    uint32_t items;
+    uint32_t items, threads, shared_bytes;
     uint32_t groups; /* that must fit on a multiprocessor, or 0 */
     bool writes;
 } kernel;

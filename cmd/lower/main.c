@@ -76,7 +76,7 @@ static void prepare_bodies(const request *r, const gpu_program *program,
 
 static void apply_patterns(const request *r, const gpu_program *program, kernel_list kernels) {
     for (size_t k = 0; k < kernels.count; k++) build_entry(program, &kernels.item[k], k);
-    const words libraries = WORDS("loop", "scan", "nvptx", "nvptx_atomic");
+    const words libraries = WORDS("loop", "reduce", "scan", "nvptx", "nvptx_atomic");
     for (size_t k = 0; k < libraries.count; k++)
         link_library(program, device_library(r, libraries.item[k]));
     make_private(program, kernels);

@@ -82,7 +82,6 @@ weft_status weft_device_wait(weft_device *device, bool trim);
 typedef struct {
     void *function;
     const weft_image_kernel *traits;
-    size_t shared_bytes;
     int resident_groups;
 } weft_entry;
 

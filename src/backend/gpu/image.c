@@ -151,16 +151,14 @@ static int load_module(const weft_device *device, const weft_image *image, void 
     return code;
 }
 
-static int load_function(weft_device *device, const weft_kernel *kernel, weft_module *module,
-                         uint32_t slot) {
+static int load_function(weft_device *device, weft_module *module, uint32_t slot) {
     weft_entry entry = {.traits = &weft_image_kernels(module->image)[slot]};
-    entry.shared_bytes =
-        weft_shared_bytes(kernel->pattern, kernel->value_size, entry.traits->items);
     const char *name = weft_image_at(module->image, entry.traits->entry_offset);
     int code = device->driver->function_get(module->handle, name, &entry.function);
     if (!code)
-        code = device->driver->groups_per_processor(entry.function, WEFT_GROUP_SIZE,
-                                                    entry.shared_bytes, &entry.resident_groups);
+        code = device->driver->groups_per_processor(entry.function, entry.traits->threads,
+                                                    entry.traits->shared_bytes,
+                                                    &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;
     if (!code) module->entries[slot] = entry;
     return code;
@@ -188,7 +186,7 @@ static weft_status load_entry(weft_device *device, const weft_kernel *kernel, ui
             device->modules = module;
         }
     }
-    if (!code) code = load_function(device, kernel, module, slot);
+    if (!code) code = load_function(device, module, slot);
     if (!code) *entry = module->entries[slot];
     pthread_mutex_unlock(&device->lock);
     return weft_device_leave(&visit, code, "loading the GPU code");

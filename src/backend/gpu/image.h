@@ -21,8 +21,9 @@ typedef struct {
 typedef struct {
     uint64_t unit;
     uint64_t name_offset, entry_offset;
-    uint32_t items;  /* that a thread runs as straight-line code */
-    uint32_t writes; /* whether the body may write any memory but its own */
+    uint32_t items;                 /* that a thread runs as straight-line code */
+    uint32_t threads, shared_bytes; /* of a group */
+    uint32_t writes;                /* whether the body may write any memory but its own */
 } weft_image_kernel;
 
 static inline const weft_image_code *weft_image_codes(const weft_image *image) {

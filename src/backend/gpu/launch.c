@@ -9,8 +9,7 @@
 enum {
     MOST_GROUPS = INT32_MAX,
     MOST_TAGS = 1 << 30,
-    REDUCTION_ROUNDS = 2,           /* of resident groups, so that early finishers find more work */
-    CACHED_VALUE_BYTES = 200 << 10, /* of partial results that a multiprocessor's cache can hold */
+    REDUCTION_ROUNDS = 2, /* of resident groups, so that early finishers find more work */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
 
@@ -38,8 +37,8 @@ static int enqueue(gpu_job *job, int64_t groups) {
     }
     void *parameters[] = {&job->parameters, (void *)job->request->arguments,
                           (void *)job->start_value};
-    return driver->launch(job->entry.function, (unsigned)groups, WEFT_GROUP_SIZE,
-                          job->entry.shared_bytes, queue->stream, parameters);
+    return driver->launch(job->entry.function, (unsigned)groups, job->entry.traits->threads,
+                          job->entry.traits->shared_bytes, queue->stream, parameters);
 }
 
 static int enqueue_loop(gpu_job *job) {
@@ -53,11 +52,12 @@ static int enqueue_loop(gpu_job *job) {
 static int enqueue_reduction(gpu_job *job) {
     const int64_t tiles = weft_max(1, (int64_t)job->parameters.tiles);
     const weft_kernel *kernel = job->request->kernel;
-    /* Large values live on the threads' stacks, which must not outgrow the cache. */
-    const int64_t cached = CACHED_VALUE_BYTES / (WEFT_GROUP_SIZE * (int64_t)kernel->value_size);
-    const int64_t busy = weft_min((int64_t)job->entry.resident_groups * REDUCTION_ROUNDS,
-                                  weft_max(1, cached) * job->queue->device->facts.processors);
-    return enqueue(job, weft_min(tiles, weft_min(busy, cell_capacity(kernel))));
+    int64_t groups = weft_min(tiles, (int64_t)job->entry.resident_groups * REDUCTION_ROUNDS);
+    /* One group joins them all, which for large values takes as long as several tiles each. */
+    if (weft_value_is_large(kernel->value_size))
+        groups = weft_min(groups,
+                          weft_min(job->entry.resident_groups, (int64_t)8 << weft_log2(tiles) / 2));
+    return enqueue(job, weft_min(groups, cell_capacity(kernel)));
 }
 
 /* A scan with more tiles than there are cells runs in parts, each starting from the last one's
@@ -186,8 +186,10 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
 static void shape(gpu_job *job, int64_t count) {
     const weft_kernel *kernel = job->request->kernel;
     const uint32_t batch = job->entry.traits->items;
-    const weft_shape_hints hints = {batch, kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch,
-                                    job->entry.resident_groups};
+    const weft_shape_hints hints = {.threads = job->entry.traits->threads,
+                                    .batch = batch,
+                                    .least_items = kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch,
+                                    .resident_groups = job->entry.resident_groups};
     weft_shape(&job->parameters, kernel->rank, job->request->dim, count, hints);
 }
 

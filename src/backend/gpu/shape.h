@@ -4,6 +4,7 @@
 #include <launch.h>
 
 typedef struct {
+    uint32_t threads;     /* of a group */
     uint32_t batch;       /* the items that the kernel runs as straight-line code */
     uint32_t least_items; /* per thread, even if that leaves processors idle */
     int64_t resident_groups;
