@@ -30,7 +30,8 @@ add_custom_command(TARGET weft_attach POST_BUILD VERBATIM
 # A program of its own, so that weftcc loads LLVM only when it links.
 add_executable(weft-lower
   lower/atomics.c lower/check.c lower/entry.c lower/flatten.c lower/image.c lower/ir.c
-  lower/isolate.c lower/load.c lower/main.c lower/math.c lower/overlap.c lower/print.c lower/trail.c)
+  lower/isolate.c lower/load.c lower/main.c lower/math.c lower/overlap.c lower/print.c lower/trail.c
+  lower/weigh.c)
 target_link_libraries(weft-lower PRIVATE weft_tool weft_llvm)
 set_target_properties(weft-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${private_dir} INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(weft-lower weft_attach)

@@ -20,7 +20,8 @@ static inline bool weft_run_batch(const weft_body *body, uint32_t count, bool ad
         int64_t index[WEFT_MAX_RANK];
         weft_walk_peek(walk, launch, weft_form_of(body), k, adjacent, index);
         body->call(arguments, index, partial, true);
-        weft_gpu_item_end();
+        /* Items that share a value in memory are not independent. */
+        if (!weft_value_is_large(body->value_size)) weft_gpu_item_end();
     }
     weft_walk_skip(walk, launch, weft_form_of(body), count, adjacent);
     return true;

@@ -25,8 +25,7 @@ static inline weft_divisor weft_divisor_of(uint64_t divisor) {
     return (weft_divisor){divisor, multiplier, (uint32_t)(((multiplier - 1) >> 32) + 1), shift};
 }
 
-/* Returns the remainder and leaves the quotient in *n. `small` promises that both are below 2^31.
- */
+/* Returns the remainder and leaves the quotient in *n. `small` says that both are below 2^31. */
 static inline uint64_t weft_split(uint64_t *n, const weft_divisor *by, bool small) {
     const uint64_t whole = *n;
     if (small) {

@@ -13,12 +13,10 @@ typedef void weft_gpu_pattern(const weft_body *body, uint32_t items, const weft_
 
 weft_gpu_pattern weft_gpu_for, weft_gpu_reduce, weft_gpu_scan;
 
-/* Separates independent items, so that weftcc may overlap their memory accesses. It leaves no code.
- */
+/* Separates independent items, so that weftcc may overlap their accesses. It leaves no code. */
 void weft_gpu_item_end(void);
 
-/* For a loop over a value's pieces: a small value stays in registers, a large one moves in bursts.
- */
+/* For a loop over a value's pieces: a small one stays in registers, a large one moves in bursts. */
 #define WEFT_IN_BURSTS WEFT_PRAGMA(clang loop unroll_count(16))
 
 /* Declares room for one of the body's values. */

@@ -49,8 +49,7 @@ static void run_item(const scan_tile *tile, uint32_t offset, weft_piece *value, 
     tile->body->call(tile->arguments, &index, value, final);
 }
 
-/* Past the end it runs the last item again and drops the value, so no branch separates the loads.
- */
+/* Past the end it runs the last item again and drops the value, so no branch parts the loads. */
 static void stage_items(const scan_tile *tile, bool full) {
     const weft_body *body = tile->body;
     WEFT_VALUE(value);

@@ -4,8 +4,7 @@
 
 #include "launch.h"
 
-/* What is left of a thread's items. They lie in a line, along the dimension whose axis has a step.
- */
+/* What is left of a thread's items. They lie along the dimension whose axis has a step. */
 typedef struct {
     int64_t index[WEFT_MAX_RANK]; /* of the next one */
     int64_t room;                 /* from there to the box's edge */
@@ -59,8 +58,7 @@ static inline void weft_walk_begin(weft_walk *walk, const weft_gpu_launch *launc
     }
 }
 
-/* Where `adjacent` is a constant, the compiler sees which loads a stencil's items have in common.
- */
+/* Where `adjacent` is a constant, the compiler sees which loads a stencil's items share. */
 static inline int64_t weft_walk_step(const weft_gpu_launch *launch, weft_form form, int64_t d,
                                      bool adjacent) {
     return form.rank == 1 ? form.threads : adjacent ? d == 0 : launch->axis[d].step;

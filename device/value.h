@@ -8,8 +8,7 @@ static inline uint32_t weft_lane(void) { return weft_gpu_thread() % weft_gpu_wav
 static inline uint32_t weft_wave(void) { return weft_gpu_thread() / weft_gpu_wave_size(); }
 static inline uint32_t weft_waves(void) { return WEFT_GROUP_SIZE / weft_gpu_wave_size(); }
 
-/* In the widest units that the alignment allows, which a memcpy of unknown pointers would not use.
- */
+/* In the widest units that the alignment allows, which memcpy would not know to use. */
 static inline void weft_value_copy(const weft_body *body, void *to, const void *from) {
     typedef uint64_t __attribute__((may_alias)) wide;
     const size_t size = body->value_size;

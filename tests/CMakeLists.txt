@@ -67,11 +67,11 @@ if(NOT WEFT_SANITIZE)
   foreach(name building refusals)
     add_suite(${name} openmp ${name}.c workshop.c)
     target_compile_definitions(${name} PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}" HOST_CC="${CMAKE_C_COMPILER}"
-                               CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>)
+                               SOURCE_DIR="${PROJECT_SOURCE_DIR}" CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>)
   endforeach()
 endif()
 
 foreach(grid "1" "40" "3;70;19")
   string(REPLACE ";" "x" name "heat_${grid}")
-  add_runs(${name} "seq;serial;openmp" heat ${grid})
+  add_runs(${name} "seq;serial;openmp;auto" heat ${grid})
 endforeach()

@@ -44,6 +44,12 @@ TEST(builds_in_one_step_or_several) {
     assert_contains(succeeds("weftcc -E app.c | grep weft_dispatch"), "weft_dispatch");
 }
 
+TEST(the_readme_example_runs) {
+    assert_contains(succeeds("sed -n '/^```c$/,/^```$/{/```/!p}' '" SOURCE_DIR
+                             "/README.md' >first.c && weftcc -O2 -Wall -Werror first.c && ./a.out"),
+                    "pi = 3.141592653");
+}
+
 TEST(headers_are_clean_under_strict_flags) {
     write_program();
     const char *const flags[] = {"-std=c11 -O0",
@@ -156,6 +162,7 @@ TEST(an_installation_works_wherever_it_is_moved) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(builds_in_one_step_or_several),
+        CASE(the_readme_example_runs),
         CASE(headers_are_clean_under_strict_flags),
         CASE(mismatches_do_not_compile),
         CASE(a_vector_too_wide_for_the_build_cannot_leave_a_kernel),

@@ -4,8 +4,7 @@
 
 #include "support.h"
 
-/* A group's set-up and tear-down. In between it is the working directory, with weftcc on the PATH.
- */
+/* A group's set-up and tear-down. In between, tests run there with weftcc on the PATH. */
 int open_workshop(void **state);
 int close_workshop(void **state);
 

@@ -105,8 +105,7 @@ static bool is_own_function(LLVMValueRef pointer, int depth) {
     return true;
 }
 
-/* Whether a pointer can be the address of a function or constant, or else one that was passed in.
- */
+/* Whether a pointer can be the address of a function or constant, or else one passed in. */
 static bool may_be(bool own, LLVMValueRef pointer, int depth) {
     pointer = base_of(pointer);
     if (LLVMIsALoadInst(pointer)) {

@@ -46,8 +46,10 @@ void mark_for_inlining(const gpu_program *program);
 void mark_hazards(const gpu_program *program);
 void check_kernels(const gpu_program *program, const linked_program *source, LLVMModuleRef libc);
 
-/* entry.c: chooses each kernel's items per thread, and builds its entry point. */
+/* weigh.c: chooses a kernel's launch shape. */
 void weigh_kernel(const gpu_program *program, kernel *k);
+
+/* entry.c */
 void build_entry(const gpu_program *program, kernel *k, size_t number);
 
 /* overlap.c */

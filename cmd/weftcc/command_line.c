@@ -17,8 +17,7 @@ static const char takes_a_value[] =
 
 static const char stops_before_an_object[] = "-E -S -M -MM -fsyntax-only -###";
 
-/* The compiler puts what these write beside the object, so that must not be in a temporary folder.
- */
+/* The compiler puts what these write beside the object, so it cannot go in a temporary folder. */
 static const char writes_side_files[] =
     "--coverage -ftest-coverage -fprofile-arcs -fprofile-generate* -fprofile-use* -gsplit-dwarf "
     "-fstack-usage -save-temps*";

@@ -106,8 +106,7 @@ static uint64_t fnv1a(bytes content) {
 static uint64_t run_device_pass(const char *source, const char *record_path) {
     const char *bitcode = scratch_file("unit.bc"), *log = scratch_file("unit.log");
     words command = with_options(WORDS(tools.clang), line.device);
-    /* Unoptimised, since the host's passes would assume the host, but with -O2's type information.
-     */
+    /* Unoptimised, since the host's passes would assume the host, but with -O2's metadata. */
     add_all(&command,
             WORDS("-O2", "-Xclang", "-disable-llvm-passes", "-Wno-everything", "-gline-tables-only",
                   "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-fno-math-errno",

@@ -100,8 +100,7 @@ static weft_status discard(const weft_allocation *block) {
     return WEFT_OK;
 }
 
-/* Discards the oldest blocks until the cache is within these limits, and then adds `block`, if any.
- */
+/* Discards the oldest blocks until the cache is within these limits, and adds `block`, if any. */
 static weft_status make_room(size_t blocks, size_t bytes, const weft_allocation *block) {
     weft_status status = WEFT_OK;
     acquire();

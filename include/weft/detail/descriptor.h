@@ -5,8 +5,7 @@
 #include <weft/policy.h>
 #include <weft/range.h>
 
-/* Raised whenever objects, images and the library built before a change cannot mix with later ones.
- */
+/* Raised by any change after which old objects or images cannot mix with new ones. */
 enum { WEFT_ABI = 1 };
 
 enum { WEFT_MAX_ARGUMENTS = 32 };
@@ -55,8 +54,7 @@ typedef struct {
     uint64_t layout; /* a digest of sizes and offsets, on which both compilers must agree */
 } weft_signature;
 
-/* What the library learns about a kernel. Any thread may overwrite it: each value is only a cache.
- */
+/* What the library learns about a kernel. It is only a cache, so any thread may overwrite it. */
 typedef struct {
     float ticks_per_item; /* on a CPU; 0 until measured */
     uint32_t launches;

@@ -21,8 +21,7 @@ static int64_t plane_size(const weft_cpu_job *job) {
                      : (last->end - last->begin) * (rank == 2 ? 1 : last[-1].end - last[-1].begin);
 }
 
-/* Large planes go strip by strip, so that a stencil finds the previous plane's strip in the cache.
- */
+/* Large planes go strip by strip, so that a stencil finds the last plane's strip cached. */
 static void run(weft_cpu_job *job, int64_t first, int64_t last) {
     const int64_t plane = plane_size(job), block = job->block, strip = weft_max(STRIP_ITEMS, block);
     if (plane == 0 || plane / 3 < strip || (last - first) * block / 2 < plane) {

@@ -99,8 +99,7 @@ static void run_on_threads(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
     if (sample) record_cost(job, busy, job->count - job->first * job->block);
 }
 
-/* Returns false, with job->first past the slice that it ran, if the launch is not cheap after all.
- */
+/* Returns false, with job->first past the slice that it ran, if the launch has turned dear. */
 static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uint64_t cheap) {
     const int64_t slice = (job->blocks >> SLICE_SHIFT) + 1;
     const uint64_t start = weft_cpu_ticks(), surprising = cheap * SURPRISE;

@@ -215,12 +215,11 @@ weft_place weft_gpu_locate(const void *pointer) {
     if (weft_registry_find(pointer, &own))
         return (weft_place){own.space, own.space == WEFT_DEVICE ? own.device->ordinal : -1,
                             own.label, own.base, own.bytes};
+    if (!weft_cuda_driver || forked) return (weft_place){.space = WEFT_HOST, .device = -1};
     /* Another library may have put memory on a GPU before Weft had any use for one. */
-    if (!device_count && weft_cuda_driver && weft_cuda_driver->is_in_use())
-        start_driver(&(bool){false});
+    if (!device_count && weft_cuda_driver->is_in_use()) start_driver(&(bool){false});
     int ordinal = -1;
-    const weft_space space =
-        device_count > 0 && !forked ? weft_cuda_driver->locate(pointer, &ordinal) : WEFT_HOST;
+    const weft_space space = device_count ? weft_cuda_driver->locate(pointer, &ordinal) : WEFT_HOST;
     return (weft_place){.space = space, .device = space == WEFT_DEVICE ? ordinal : -1};
 }
 

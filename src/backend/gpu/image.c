@@ -139,8 +139,7 @@ static weft_module *module_of(const weft_device *device, const weft_image *image
     return module;
 }
 
-/* A driver older than the toolkit rejects its machine code, but may still take the portable kind.
- */
+/* A driver older than the toolkit rejects its machine code, but may take the portable kind. */
 static int load_module(const weft_device *device, const weft_image *image, void **handle) {
     const void *next = NULL;
     int code = 0;

@@ -60,12 +60,11 @@ static int enqueue_reduction(gpu_job *job) {
     return enqueue(job, weft_min(groups, cell_capacity(kernel)));
 }
 
-/* A scan with more tiles than there are cells runs in parts, each starting from the last one's
- * total. */
+/* A scan with more tiles than cells runs in parts, each starting from the last one's total. */
 static int enqueue_scan(gpu_job *job) {
     weft_gpu_launch *p = &job->parameters;
-    const int64_t most =
-        cell_capacity(job->request->kernel) * 15 / 16; /* the batches need the rest */
+    /* The batches of tiles need the rest of the cells. */
+    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16;
     void *const result = p->result;
     uint64_t *const mailbox = p->mailbox;
     p->result = p->scratch->carry;
@@ -97,8 +96,7 @@ static int enqueue_all(gpu_job *job) {
     return code;
 }
 
-/* Watching the mailbox is quicker than asking the driver, which is polled only to notice a fault.
- */
+/* Watching the mailbox is quicker than asking the driver, which is polled only for faults. */
 static int read_mailbox(const weft_queue *queue, size_t pieces, uint32_t *value) {
     for (size_t k = 0, spins = 1; k < pieces; spins++) {
         const uint64_t word = __atomic_load_n(&queue->mailbox[k], __ATOMIC_ACQUIRE);

@@ -64,8 +64,7 @@ weft_status weft_gpu_free(weft_device *device, weft_space space, void *pointer) 
     return weft_device_leave(&visit, code, "freeing");
 }
 
-/* Goes piece by piece through a bounded buffer, from the end that the copy will not yet overwrite.
- */
+/* Goes piece by piece through a bounded buffer, starting where it overwrites no source. */
 static int copy_overlapping(const weft_queue *queue, char *to, const char *from, size_t bytes) {
     const weft_driver *driver = queue->device->driver;
     const size_t most = (size_t)weft_min((int64_t)bytes, STAGING_BYTES);

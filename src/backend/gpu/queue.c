@@ -15,8 +15,7 @@ int weft_queue_close(weft_queue *queue) {
     return code;
 }
 
-/* Everything that a launch needs is made here, since allocating can block behind a running kernel.
- */
+/* Everything that a launch needs is made here, since allocating can block behind a kernel. */
 int weft_queue_open(weft_device *device, void *const *stream, weft_queue **opened) {
     const weft_driver *driver = device->driver;
     weft_queue *queue = calloc(1, sizeof *queue);

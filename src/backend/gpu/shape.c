@@ -1,5 +1,4 @@
-/* Fits tiles to a box, so that few threads idle and neighbouring threads touch neighbouring memory.
- */
+/* Fits tiles to a box, so that few threads idle and neighbours touch neighbouring memory. */
 #include "backend/gpu/shape.h"
 #include "base/arithmetic.h"
 
@@ -16,8 +15,7 @@ typedef struct {
     int64_t width, skew, per_row, tiles;
 } tile_choice;
 
-/* Earlier candidates share more of a stencil's neighbours, so a later one must save 1 tile in 16.
- */
+/* Earlier candidates share more of a stencil's neighbours, so a later one must save 1 in 16. */
 static void consider(tile_choice *best, thread_grid grid, int64_t width, int64_t skew) {
     if (width > grid.threads) return;
     int64_t per_row = weft_ceil_div(grid.columns, width);
