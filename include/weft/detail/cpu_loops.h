@@ -251,6 +251,26 @@ WEFT_INLINE void weft_scan_block(const weft_body *body, const void *arguments, i
         __builtin_memcpy(values + s * size, partial + s * size, size);
 }
 
+/*
+ * The final pass over some items, in one loop with the first pass over those `ahead` of them, so
+ * that reading memory overlaps writing it. *value goes in as the one's prefix and out as the
+ * other's total. Being another copy of the body, it could round differently, so it serves only
+ * exact joins.
+ */
+WEFT_INLINE void weft_scan_overlapped(const weft_body *body, const void *arguments, int64_t first,
+                                      int64_t count, int64_t ahead, void *value,
+                                      weft_temporaries t) {
+    const int64_t end = first + count;
+    __builtin_memcpy(t.left, value, body->value_size);
+    body->identity(t.right);
+    WEFT_PRAGMA(GCC unroll 4)
+    for (int64_t i = first; i < end; i++) {
+        body->call(arguments, &(int64_t){i + ahead}, t.right, false);
+        body->call(arguments, &i, t.left, true);
+    }
+    __builtin_memcpy(value, t.right, body->value_size);
+}
+
 WEFT_INLINE void weft_cpu_scan(const weft_body *body, const weft_cpu_task *task,
                                const void *arguments, weft_temporaries t, bool plain) {
     const weft_cpu_task own = *task;
@@ -258,6 +278,10 @@ WEFT_INLINE void weft_cpu_scan(const weft_body *body, const weft_cpu_task *task,
         (size_t)weft_strand_count(plain, body->exact, body->value_size) * body->value_size;
     char *values = own.values;
     int64_t first = own.dim[0].begin + own.first;
+    if (body->exact && own.ahead) {
+        weft_scan_overlapped(body, arguments, first, own.count, own.ahead, values, t);
+        return;
+    }
     for (int64_t left = own.count, count; left > 0;
          left -= count, first += count, values += stride) {
         count = left < own.block ? left : own.block;

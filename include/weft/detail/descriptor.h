@@ -35,6 +35,7 @@ typedef struct {
     int64_t first, count; /* positions in the box, in row-major order */
     int64_t block;        /* items per partial result */
     void *values;         /* the partial results, which a scan's final pass reads as prefixes */
+    int64_t ahead;        /* see weft_scan_overlapped; or 0 */
     bool final;
     weft_isa isa;
 } weft_cpu_task;

@@ -2,7 +2,7 @@
  * Scans. A thread takes a span of blocks small enough to stay in its cache, and totals each block.
  * When job->joined reaches the span, the thread owns the running total: it folds its blocks in,
  * and releases `joined` to the next span. Its final pass then reads from the cache, so the data
- * crosses memory once.
+ * crosses memory once. Where joins are exact, that pass also totals the thread's next span.
  */
 #include "backend/cpu/job.h"
 
@@ -30,19 +30,23 @@ static uint64_t await_turn(weft_cpu_job *job, int64_t block) {
     return weft_cpu_ticks() - start;
 }
 
-static uint64_t scan_span(weft_cpu_job *job, int64_t first, int64_t last) {
-    _Alignas(WEFT_CACHE_LINE) char values[WEFT_STACK_VALUE_BYTES];
-    const weft_kernel *kernel = job->kernel;
-    weft_cpu_task task = weft_cpu_task_of(job, first, last);
+/* Exact joins may be regrouped, so a span of them is one block. */
+static weft_cpu_task task_of_span(const weft_cpu_job *job, int64_t first, int64_t span,
+                                  void *values) {
+    weft_cpu_task task = weft_cpu_task_of(job, first, weft_min(first + span, job->blocks));
+    if (job->kernel->exact) task.block = task.count;
     task.values = values;
-    kernel->run(&task, job->arguments);
+    return task;
+}
 
+/* Takes a task from its first pass to its final one. Returns the ticks spent waiting. */
+static uint64_t turn_totals_to_prefixes(weft_cpu_job *job, weft_cpu_task *task, int64_t first) {
     const uint64_t waited = await_turn(job, first);
-    kernel->fold(job->values, job->values, values, (last - first) * strands_of(job));
-    atomic_store_explicit(&job->joined, last, memory_order_release);
-
-    task.final = true;
-    kernel->run(&task, job->arguments);
+    job->kernel->fold(job->values, job->values, task->values,
+                      weft_ceil_div(task->count, task->block) * strands_of(job));
+    atomic_store_explicit(&job->joined, first + weft_ceil_div(task->count, job->block),
+                          memory_order_release);
+    task->final = true;
     return waited;
 }
 
@@ -56,24 +60,42 @@ static void run(weft_cpu_job *job, int64_t first, int64_t last) {
         atomic_store_explicit(&job->joined, last, memory_order_relaxed);
         return;
     }
-    for (const int64_t span = longest_span(job); first < last; first += span)
-        scan_span(job, first, weft_min(first + span, last));
+    _Alignas(WEFT_CACHE_LINE) char values[WEFT_STACK_VALUE_BYTES];
+    for (const int64_t span = longest_span(job); first < last; first += span) {
+        weft_cpu_task task = task_of_span(job, first, weft_min(span, last - first), values);
+        job->kernel->run(&task, job->arguments);
+        turn_totals_to_prefixes(job, &task, first);
+        job->kernel->run(&task, job->arguments);
+    }
+}
+
+/* The first block of a thread's next span, which may lie past the end. */
+static int64_t next_span(weft_cpu_job *job, int64_t span, int64_t turn) {
+    return job->first + (job->dynamic
+                             ? atomic_fetch_add_explicit(&job->drawn, span, memory_order_relaxed)
+                             : turn * span);
 }
 
 static uint64_t share(weft_cpu_job *job, int thread, int threads) {
+    _Alignas(WEFT_CACHE_LINE) char values[WEFT_STACK_VALUE_BYTES];
     const int64_t blocks = job->blocks - job->first;
     const int64_t least_rounds = job->dynamic ? SPANS_PER_THREAD : 1;
     const int64_t rounds =
         weft_max(least_rounds, weft_ceil_div(blocks, longest_span(job) * threads));
     const int64_t span = weft_ceil_div(blocks, rounds * threads);
+    const bool may_overlap = job->kernel->exact && !job->dynamic;
     uint64_t waited = 0;
-    for (int64_t turn = thread;; turn += threads) {
-        int64_t at = job->dynamic
-                         ? atomic_fetch_add_explicit(&job->drawn, span, memory_order_relaxed)
-                         : turn * span;
-        if (at >= blocks) return waited;
-        waited += scan_span(job, job->first + at, job->first + weft_min(at + span, blocks));
+    bool totalled = false;
+    for (int64_t turn = thread, first; (first = next_span(job, span, turn)) < job->blocks;
+         turn += threads) {
+        weft_cpu_task task = task_of_span(job, first, span, values);
+        if (!totalled) job->kernel->run(&task, job->arguments);
+        waited += turn_totals_to_prefixes(job, &task, first);
+        totalled = may_overlap && first + (threads + 1) * span < job->blocks;
+        task.ahead = totalled ? threads * span * job->block : 0;
+        job->kernel->run(&task, job->arguments);
     }
+    return waited;
 }
 
 const weft_cpu_pattern weft_cpu_chained = {run, share};
