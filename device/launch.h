@@ -70,21 +70,27 @@ typedef struct {
     weft_divisor threads;
 } weft_axis;
 
+/* A kernel takes only as much of this as its rank needs, since each line of it is a cache miss. */
 typedef struct {
+    uint64_t *started; /* pinned memory that gets `number`, to trace a fault by; or NULL */
+    uint64_t number;
+    weft_scratch *scratch;
     uint64_t first_tile, tiles;
-    uint64_t extent; /* of the dimension that threads walk */
-    uint32_t items;  /* per thread and tile */
+    uint32_t items; /* per thread and tile */
     uint32_t start_kind;
     const void *start;
     void *result;      /* in device memory, or NULL */
     uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
-    weft_scratch *scratch;
-    uint64_t
-        *started; /* pinned memory that gets `number`, so that a fault can be traced; or NULL */
-    uint64_t number;
+    uint64_t extent;   /* of the dimension that threads walk */
+    int64_t begin;     /* of a range of rank 1, for which the rest is left out */
     weft_tiling tiling;
-    weft_axis axis[WEFT_MAX_RANK]; /* last, so that a kernel takes only its rank's worth */
+    weft_axis axis[WEFT_MAX_RANK];
 } weft_gpu_launch;
+
+static inline size_t weft_gpu_launch_bytes(size_t rank) {
+    if (rank == 1) return offsetof(weft_gpu_launch, tiling);
+    return offsetof(weft_gpu_launch, axis) + rank * sizeof(weft_axis);
+}
 
 enum { WEFT_MAILBOX_TAG = 1 };
 

@@ -185,7 +185,7 @@ void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch 
                             arguments,
                             number,
                             weft_ticket_tag(ticket),
-                            (int64_t)((uint64_t)launch->axis[0].begin + offset),
+                            (int64_t)((uint64_t)launch->begin + offset),
                             (uint32_t)count};
 
     WEFT_VALUE(own);

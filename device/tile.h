@@ -48,7 +48,7 @@ static inline void weft_walk_begin(weft_walk *walk, const weft_gpu_launch *launc
     walk->items = launch->items;
     if (form.rank == 1) {
         const uint64_t offset = tile * (uint64_t)(launch->items * form.threads) + thread;
-        walk->index[0] = (int64_t)((uint64_t)launch->axis[0].begin + offset);
+        walk->index[0] = (int64_t)((uint64_t)launch->begin + offset);
         walk->room = (int64_t)(launch->extent - offset);
     } else if (launch->tiling
                    .is_small) { /* a GPU needs several instructions for a 64-bit product */

@@ -65,9 +65,7 @@ void build_entry(const gpu_program *program, kernel *k, size_t number) {
                                         has_start ? 3 : 2, false);
     LLVMValueRef entry = LLVMAddFunction(program->module, entry_name(k, number), type);
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
-    pass_by_value(entry, 0,
-                  offsetof(weft_gpu_launch, axis) +
-                      BODY_NUMBER(program, k, rank) * sizeof(weft_axis),
+    pass_by_value(entry, 0, weft_gpu_launch_bytes(BODY_NUMBER(program, k, rank)),
                   _Alignof(weft_gpu_launch));
     pass_by_value(entry, 1, size, BODY_NUMBER(program, k, arguments_align));
     if (has_start)

@@ -100,7 +100,7 @@ void weft_shape(weft_gpu_launch *launch, int rank, const weft_interval *dim, int
         shape_box(launch, rank, dim, count, items, hints);
         return;
     }
-    launch->axis[0].begin = dim[0].begin;
+    launch->begin = dim[0].begin;
     launch->extent = (uint64_t)count;
     launch->items = (uint32_t)items;
     launch->tiles = (uint64_t)weft_ceil_div(count, items * hints.threads);
