@@ -57,8 +57,8 @@ typedef struct {
 
 /* What the library learns about a kernel. It is only a cache, so any thread may overwrite it. */
 typedef struct {
-    float ticks_per_item; /* on a CPU; 0 until measured */
-    uint32_t launches;
+    float ticks_per_item;   /* on a CPU; 0 until measured */
+    uint32_t launches;      /* on threads, since the last one that tried without */
     uint32_t wary_launches; /* to run on threads, however cheap they look */
     uint32_t image_slot;    /* 1 + its place in the image's table; 0 until looked up */
 } weft_kernel_state;

@@ -98,4 +98,5 @@ static uint64_t share(weft_cpu_job *job, int thread, int threads) {
     return waited;
 }
 
-const weft_cpu_pattern weft_cpu_chained = {run, share};
+/* The running total passes through every thread in turn. */
+const weft_cpu_pattern weft_cpu_chained = {run, share, .ticks_per_thread = 1400};

@@ -53,4 +53,4 @@ static uint64_t share(weft_cpu_job *job, int thread, int threads) {
     return 0;
 }
 
-const weft_cpu_pattern weft_cpu_independent = {run, share};
+const weft_cpu_pattern weft_cpu_independent = {run, share, .ticks_per_thread = 500};

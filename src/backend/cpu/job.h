@@ -20,6 +20,7 @@ typedef struct {
     void (*run)(weft_cpu_job *job, int64_t first, int64_t last);
     /* Runs one thread's share of the blocks from job->first. Returns the ticks it spent waiting. */
     uint64_t (*share)(weft_cpu_job *job, int thread, int threads);
+    uint64_t ticks_per_thread; /* that a launch costs whatever its work */
 } weft_cpu_pattern;
 
 struct weft_cpu_job {

@@ -16,13 +16,14 @@
 #include <time.h>
 
 enum {
-    FORK_TICKS =
-        4000, /* the work at which threads begin to pay, and its growth with their number */
-    FORK_TICKS_PER_THREAD = 500,
+    FORK_TICKS = 4000, /* what waking the threads costs, before each one's own part */
     CLOCK_NOISE_TICKS = 600,
     SLICE_SHIFT = 4,
     SURPRISE = 4, /* times the cheap limit; also the time lost over what wariness may cost */
     PARALLEL_SAMPLE_PERIOD = 8,
+    /* Threads pass cache lines between them, so their time can overstate one thread's this much. */
+    OVERSTATEMENT = 8,
+    LAUNCHES_BETWEEN_TRIALS = 256,
 };
 
 _Thread_local bool weft_cpu_in_kernel;
@@ -109,7 +110,10 @@ static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uin
     if (goes_on) {
         pattern->run(job, slice, job->blocks);
         ticks = weft_cpu_ticks() - start;
-        record_cost(job, ticks, job->count);
+        /* Straight after the threads the data is in their caches, so the next launch must decide.
+         */
+        const bool cold = peek(&job->kernel->state->launches) > 0;
+        record_cost(job, cold ? ticks / SURPRISE : ticks, job->count);
     } else {
         job->first = slice;
     }
@@ -126,9 +130,10 @@ void weft_cpu_schedule(weft_cpu_job *job, const weft_cpu_pattern *pattern) {
         pattern->run(job, 0, job->blocks);
         return;
     }
-    const uint64_t cheap = FORK_TICKS + (uint64_t)threads * FORK_TICKS_PER_THREAD;
+    const uint64_t cheap = FORK_TICKS + (uint64_t)threads * pattern->ticks_per_thread;
     const float cost = ticks_per_item(job) * (float)job->count;
-    if (cost > 0 && cost < (float)cheap) {
+    const bool trial_is_due = peek(&job->kernel->state->launches) >= LAUNCHES_BETWEEN_TRIALS;
+    if (cost > 0 && cost < (float)(trial_is_due ? cheap * OVERSTATEMENT : cheap)) {
         const uint32_t wary = peek(&job->kernel->state->wary_launches);
         if (wary) poke(&job->kernel->state->wary_launches, wary - 1);
         else if (run_if_cheap(job, pattern, cheap)) return;
