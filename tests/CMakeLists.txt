@@ -33,6 +33,7 @@ endforeach()
 target_link_libraries(constructs PRIVATE atomic)
 add_suite(threads openmp threads.c)
 add_suite(settings openmp settings.c)
+add_suite(complex_math cuda complex_math.c)
 add_suite(faults cuda faults.c)
 
 add_suite(tiles seq tiles.c ../src/backend/gpu/shape.c)

@@ -115,6 +115,39 @@ MATCHES_HOST(calls_and_tables, 1e-15) {
                                 50);
 }
 
+static double offset_in(const char *text, const void *found) {
+    return found ? (double)((const char *)found - text) : -1;
+}
+
+static int sign(int order) { return (order > 0) - (order < 0); }
+
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy): these calls are what is tested
+MATCHES_HOST(strings, 0) {
+    static const char words[] = "warp\xe9 and weft, weft and warp";
+    const char *text = words + i % 30, *other = words + i % 7 * 4;
+    const int letter = (unsigned char)words[i % (int64_t)sizeof words];
+    const size_t count = (size_t)i % 6;
+    char line[96];
+    memset(line, 'x', sizeof line);
+    strncat(strcat(strcpy(line, text), other), other, count);
+    strncpy(line + 80, text, 2 * count);
+    for (int k = 0; k < 96; k++) out[0] += (k + 1) * line[k];
+    const double all[] = {(double)strlen(text),
+                          (double)strnlen(text, count),
+                          sign(strcmp(text, other)),
+                          sign(strncmp(text, other, count)),
+                          sign(memcmp(line, other, count)),
+                          offset_in(text, strchr(text, letter)),
+                          offset_in(text, strrchr(text, letter)),
+                          offset_in(line, memchr(line, letter, 2 * count)),
+                          offset_in(text, strstr(text, other + 5)),
+                          offset_in(text, strpbrk(text, ",\xe9")),
+                          (double)strspn(text, "warp "),
+                          (double)strcspn(text, other)};
+    memcpy(out + 1, all, sizeof all);
+}
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
+
 __attribute__((noinline)) static void add_to(atomic_int *counter, int amount) {
     *counter += amount;
 }
@@ -195,6 +228,7 @@ int main(int argc, char **argv WEFT_UNUSED) {
         CASE(correctly_rounded_math),
         CASE(complex_arithmetic),
         CASE(calls_and_tables),
+        CASE(strings),
         CASE(atomics_on_locals),
         CASE(atomics_keep_their_ordering),
         CASE(printf_reads_every_size),

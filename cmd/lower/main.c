@@ -44,6 +44,12 @@ static LLVMModuleRef device_library(const request *r, const char *name) {
     return open_library(text_of("%s/%s.bc", r->library_dir, name));
 }
 
+/* Each may call the ones after it. */
+static void link_libraries(const request *r, const gpu_program *program, words names) {
+    for (size_t k = 0; k < names.count; k++)
+        link_library(program, device_library(r, names.item[k]));
+}
+
 static bool calls_outside(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         if (LLVMIsDeclaration(f) && LLVMGetFirstUse(f) && !LLVMGetIntrinsicID(f)) return true;
@@ -62,7 +68,7 @@ static void simplify_name(LLVMValueRef global) {
 /* The kernels' own code, checked and ready for the patterns. */
 static void prepare_bodies(const request *r, const gpu_program *program,
                            const linked_program *source, LLVMModuleRef libc) {
-    link_library(program, device_library(r, "complex"));
+    link_libraries(r, program, WORDS("complex_math", "complex_arithmetic", "string"));
     isolate(program, source->kernels);
     mark_hazards(program);
     flatten(program);
@@ -76,9 +82,7 @@ static void prepare_bodies(const request *r, const gpu_program *program,
 
 static void apply_patterns(const request *r, const gpu_program *program, kernel_list kernels) {
     for (size_t k = 0; k < kernels.count; k++) build_entry(program, &kernels.item[k], k);
-    const words libraries = WORDS("loop", "reduce", "scan", "nvptx", "nvptx_atomic");
-    for (size_t k = 0; k < libraries.count; k++)
-        link_library(program, device_library(r, libraries.item[k]));
+    link_libraries(r, program, WORDS("loop", "reduce", "scan", "nvptx", "nvptx_atomic"));
     make_private(program, kernels);
     flatten(program);
     overlap_items(program);

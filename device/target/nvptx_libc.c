@@ -18,7 +18,7 @@ BOTH(UNARY, acosh) BOTH(UNARY, atanh)  BOTH(UNARY, exp)   BOTH(UNARY, exp2)   BO
 BOTH(UNARY, expm1) BOTH(UNARY, log)    BOTH(UNARY, log2)  BOTH(UNARY, log10)  BOTH(UNARY, log1p)
 BOTH(UNARY, logb)  BOTH(UNARY, cbrt)   BOTH(UNARY, erf)   BOTH(UNARY, erfc)   BOTH(UNARY, lgamma)
 BOTH(UNARY, j0)    BOTH(UNARY, j1)     BOTH(UNARY, y0)    BOTH(UNARY, y1)     BOTH(UNARY, tgamma)
-BOTH(BINARY, pow)  BOTH(BINARY, atan2) BOTH(BINARY, fmod) BOTH(BINARY, hypot) BOTH(BINARY, fdim)
+BOTH(BINARY, pow)  BOTH(BINARY, atan2) BOTH(BINARY, fmod) BOTH(BINARY, fdim)
 BOTH(BINARY, remainder) BOTH(BINARY, nextafter)
 // clang-format on
 
@@ -63,8 +63,17 @@ BOTH(BINARY, remainder) BOTH(BINARY, nextafter)
     type copysign##f(type x, type y) { return __builtin_elementwise_copysign(x, y); } \
     type fma##f(type x, type y, type z) { return __builtin_elementwise_fma(x, y, z); }
 
-                                INSTRUCTIONS(, double) INSTRUCTIONS(f, float) OTHERS(, double)
-                                    OTHERS(f, float)
+/* libdevice's may round up, which beside the largest finite value is infinity. */
+#define HYPOT(f, type)                                                                      \
+    type __nv_hypot##f(type, type);                                                         \
+    type hypot##f(type x, type y) {                                                         \
+        x = fabs##f(x);                                                                     \
+        y = fabs##f(y);                                                                     \
+        return x * (type)0x1p-30 > y ? x : y * (type)0x1p-30 > x ? y : __nv_hypot##f(x, y); \
+    }
+
+                                INSTRUCTIONS(, double) INSTRUCTIONS(f, float) HYPOT(, double)
+                                    HYPOT(f, float) OTHERS(, double) OTHERS(f, float)
 
                                         int vprintf(const char *format, void *values);
 void __assertfail(const char *condition, const char *file, unsigned line, const char *function,

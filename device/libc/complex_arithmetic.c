@@ -64,6 +64,3 @@ complex_float __divsc3(float a, float b, float c, float d) {
 }
 
 // NOLINTEND(bugprone-reserved-identifier)
-
-double cabs(complex_double z) { return __builtin_hypot(__real__ z, __imag__ z); }
-float cabsf(complex_float z) { return __builtin_hypotf(__real__ z, __imag__ z); }
