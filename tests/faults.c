@@ -1,4 +1,5 @@
 /* What only a GPU can get wrong. A fault spoils its process, so each case has its own. */
+#undef NDEBUG
 #include "support.h"
 
 #include <assert.h>
@@ -18,6 +19,8 @@ WEFT_REDUCE(checked, (i), (weft_sum_i32, sum), (int, limit)) {
     *sum += 1;
 }
 
+WEFT_FOR(asserting, (i), (int, limit)) { assert(i < limit); }
+
 static void print_error_only(weft_status status, const char *message) {
     printf("status %d: %.40s\n", status, message);
 }
@@ -32,6 +35,8 @@ static int play(const char *scenario) {
             printf("child %d, parent %d\n", WEXITSTATUS(sum), weft_fence(weft_par));
     } else if (!strcmp(scenario, "abort")) {
         weft_reduce(weft_par, weft_range(100000), checked, &sum, 99999);
+    } else if (!strcmp(scenario, "assert")) {
+        weft_for(weft_par, weft_range(8), asserting, 7);
     } else if (!strcmp(scenario, "stays")) {
         weft_on_error(print_error_only);
         weft_for(weft_par, weft_range(8), culprit, good, NULL, 0);
@@ -78,6 +83,12 @@ TEST(a_fault_that_nobody_waits_for_still_fails_the_program) {
     assert_contains(failure("", "exit"), "kernel \"culprit\"");
 }
 
+TEST(a_failed_assert_shows_its_condition) {
+    const char *text = failure("", "assert");
+    assert_contains(text, "i < limit");
+    assert_contains(text, "kernel \"asserting\"");
+}
+
 TEST(a_fault_stays) {
     int reports = 0;
     for (const char *text = run_self("", "stays")->text; (text = strstr(text, "status 6: "));
@@ -105,6 +116,7 @@ int main(int argc, char **argv) {
         CASE(a_fault_with_good_pointers_names_the_kernel),
         CASE(a_fault_ends_the_wait_for_a_result),
         CASE(a_fault_that_nobody_waits_for_still_fails_the_program),
+        CASE(a_failed_assert_shows_its_condition),
         CASE(a_fault_stays),
         CASE(a_forked_child_is_refused_the_gpu),
         CASE(the_default_device_follows_the_rank_or_the_setting),
