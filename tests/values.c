@@ -51,7 +51,8 @@ VECTOR(bytes32, double, 4, 300000)
 VECTOR(bytes56, uint64_t, 7, 300000)
 VECTOR(bytes101, uint8_t, 101, 300000)
 VECTOR(bytes131, uint8_t, 131, 300000)
-VECTOR(bytes400, double, 50, 700000) /* more tiles than a GPU has cells, so it runs in parts */
+VECTOR(bytes400, double, 50, 700000)
+/* More tiles than a GPU has cells, so its scan runs in parts. */
 VECTOR(bytes2048, uint64_t, 256, 140000)
 
 WEFT_REDUCE(box_bytes400, (i, j), (bytes400, sum)) { sum->part[(i * 7 + j) % 50] += (double)j; }

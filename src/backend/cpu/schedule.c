@@ -110,8 +110,7 @@ static bool run_if_cheap(weft_cpu_job *job, const weft_cpu_pattern *pattern, uin
     if (goes_on) {
         pattern->run(job, slice, job->blocks);
         ticks = weft_cpu_ticks() - start;
-        /* Straight after the threads the data is in their caches, so the next launch must decide.
-         */
+        /* Straight after the threads the data is in their caches, so the next launch decides. */
         const bool cold = peek(&job->kernel->state->launches) > 0;
         record_cost(job, cold ? ticks / SURPRISE : ticks, job->count);
     } else {
