@@ -99,7 +99,7 @@ static inline size_t weft_piece_count(size_t value_size) { return (value_size + 
 
 /*
  * A group's shared memory holds its ticket and then values: a few for its waves, followed by a
- * scan's staged items; or, in a reduction of large values, one for each thread.
+ * scan's staged items; or, if they are large, weft_large_slots of them.
  */
 enum {
     WEFT_SHARED_BYTES = 48 << 10, /* that any GPU gives a group */
@@ -109,25 +109,32 @@ enum {
 
 static inline bool weft_value_is_large(size_t value_size) { return value_size > 128; }
 
-/* An odd multiple of the alignment, to spread the threads over the banks. */
+/* Whole pairs of pieces, and an odd multiple of the alignment, to spread threads over the banks. */
 static inline size_t weft_large_value_pitch(size_t value_size, size_t value_align) {
     const size_t unit = value_align < 4 ? 4 : value_align;
-    return ((value_size + unit - 1) / unit | 1) * unit;
+    return ((4 * weft_piece_count(value_size) + unit - 1) / unit | 1) * unit;
 }
 
+static inline size_t weft_large_slots(weft_pattern pattern, size_t threads) {
+    return pattern == WEFT_PATTERN_SCAN ? 2 + 2 * threads : threads;
+}
+
+/* The most threads, as a power of two, whose slots fit at any pitch. */
 static inline uint32_t weft_group_size(weft_pattern pattern, size_t value_size) {
-    if (pattern != WEFT_PATTERN_REDUCE || !weft_value_is_large(value_size)) return WEFT_GROUP_SIZE;
-    const uint32_t fit =
+    if (!weft_value_is_large(value_size)) return WEFT_GROUP_SIZE;
+    const uint32_t slots =
         (uint32_t)((WEFT_SHARED_BYTES - WEFT_SHARED_HEADER) / (value_size + WEFT_MAX_VALUE_ALIGN));
+    const uint32_t fit = pattern == WEFT_PATTERN_SCAN ? (slots - 2) / 2 : slots;
     return fit >= WEFT_GROUP_SIZE ? WEFT_GROUP_SIZE : 1U << (31 - __builtin_clz(fit));
 }
 
 static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t value_align,
                                        size_t items) {
     if (pattern == WEFT_PATTERN_FOR) return 0;
-    if (pattern == WEFT_PATTERN_REDUCE && weft_value_is_large(value_size))
-        return WEFT_SHARED_HEADER + weft_group_size(pattern, value_size) *
-                                        weft_large_value_pitch(value_size, value_align);
+    if (weft_value_is_large(value_size))
+        return WEFT_SHARED_HEADER +
+               weft_large_slots(pattern, weft_group_size(pattern, value_size)) *
+                   weft_large_value_pitch(value_size, value_align);
     const size_t staged = pattern == WEFT_PATTERN_SCAN && items > 1 ? items * WEFT_GROUP_SIZE : 0;
     return WEFT_SHARED_HEADER + (WEFT_SHARED_SLOTS + staged) * value_size;
 }

@@ -5,12 +5,6 @@
 #include "cells.h"
 #include "items.h"
 
-static weft_piece *large_value(const weft_body *body, uint32_t thread) {
-    const uint32_t pitch = (uint32_t)weft_large_value_pitch(body->value_size, body->value_align);
-    return (weft_piece *)((char *)weft_gpu_shared() + WEFT_SHARED_HEADER +
-                          (size_t)(thread * pitch));
-}
-
 /* Leaves the join of the threads' values in thread 0's. A second call needs a barrier first. */
 static void join_threads(const weft_body *body, weft_piece *value) {
     const uint32_t thread = weft_gpu_thread();
@@ -18,7 +12,7 @@ static void join_threads(const weft_body *body, weft_piece *value) {
 #pragma clang loop unroll(disable)
         for (uint32_t half = weft_form_of(body).threads / 2; half > 0; half /= 2) {
             weft_gpu_barrier();
-            if (thread < half) body->join(value, large_value(body, thread + half));
+            if (thread < half) body->join(value, weft_large_slot(body, thread + half));
         }
         return;
     }
@@ -79,7 +73,7 @@ void weft_gpu_reduce(const weft_body *body, uint32_t items, const weft_gpu_launc
     uint64_t ticket = leader ? weft_ticket_draw(launch->scratch) : 0;
     WEFT_VALUE(small);
     weft_piece *value =
-        weft_value_is_large(body->value_size) ? large_value(body, weft_gpu_thread()) : small;
+        weft_value_is_large(body->value_size) ? weft_large_slot(body, weft_gpu_thread()) : small;
     reduce_own_tiles(body, items, launch, arguments, value);
     join_threads(body, value);
     if (weft_gpu_groups() > 1) {

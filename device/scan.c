@@ -1,20 +1,12 @@
-/*
- * A one-pass scan whose joins have a fixed order.
- *
- * A group takes the tile that its ticket names, totals it, and posts the total. Tiles form batches,
- * as many to a batch as a group has threads. Everything before a tile is then the join of what its
- * threads fetch at once: the total of all earlier batches, posted by the last tile of the batch
- * before, and the totals of the earlier tiles of its own batch.
- */
-#include "cells.h"
+/* A one-pass scan of small values, which join in registers. Tiles meet as chain.h describes. */
+#include "chain.h"
 
 /* The slots of shared memory. START and the next w of them join to the prefix of wave w. */
 enum {
     START = 0,
     WAVE_TOTALS = 1,
     FETCHED = WAVE_TOTALS + WEFT_MOST_WAVES,
-    STAGE = WEFT_SHARED_SLOTS,
-    BATCH = WEFT_GROUP_SIZE
+    STAGE = WEFT_SHARED_SLOTS
 };
 
 typedef struct {
@@ -22,7 +14,7 @@ typedef struct {
     uint32_t items;
     const weft_gpu_launch *launch;
     const void *arguments;
-    uint32_t number, tag;
+    uint64_t ticket;
     int64_t first;  /* the index of this wave's first item */
     uint32_t count; /* of its items, which only the range's end cuts short */
 } scan_tile;
@@ -112,26 +104,13 @@ static void finish_own_items(const scan_tile *tile, weft_piece *prefix) {
     }
 }
 
-static uint64_t *tile_cell(const scan_tile *tile, uint32_t number) {
-    return weft_cell(tile->body, tile->launch->scratch, number);
-}
-
-static uint64_t *batch_cell(const scan_tile *tile, uint32_t batch) {
-    return tile_cell(tile, weft_gpu_groups() + batch);
-}
-
 /* Sets `before` to the join of all earlier tiles. */
 static void look_back(const scan_tile *tile, weft_piece *before) {
     const weft_body *body = tile->body;
-    const uint32_t thread = weft_gpu_thread(), batch = tile->number / BATCH,
-                   earlier = tile->number % BATCH;
-    const uint32_t last_wave = earlier / weft_gpu_wave_size();
+    const uint32_t last_wave =
+        weft_ticket_number(tile->ticket) % WEFT_GROUP_SIZE / weft_gpu_wave_size();
     if (weft_wave() <= last_wave) {
-        const uint64_t *cell =
-            thread == 0 ? batch_cell(tile, batch - 1) : tile_cell(tile, batch * BATCH + thread - 1);
-        if (thread == 0 ? batch > 0 : thread <= earlier)
-            weft_cell_await(body, cell, tile->tag, before);
-        else body->identity(before);
+        weft_fetch_earlier(body, tile->launch->scratch, tile->ticket, WEFT_GROUP_SIZE, before);
         weft_wave_reduce(body, before);
         if (weft_lane() == 0)
             weft_value_copy(body, weft_shared_slot(body, FETCHED + weft_wave()), before);
@@ -142,50 +121,15 @@ static void look_back(const scan_tile *tile, weft_piece *before) {
         if (wave <= last_wave) body->join(before, weft_shared_slot(body, FETCHED + wave));
 }
 
-/* Passes on the join of everything up to this tile's end, if it ends a batch or the scan. */
-static void pass_on(const scan_tile *tile, const weft_piece *before, const weft_piece *total) {
-    const weft_body *body = tile->body;
-    const bool is_last = tile->number + 1 == weft_gpu_groups();
-    if (!is_last && (tile->number + 1) % BATCH != 0) return;
-    WEFT_VALUE(through);
-    weft_value_copy(body, through, before);
-    body->join(through, total);
-    if (is_last) weft_deliver(body, tile->launch, through);
-    else weft_cell_post(body, batch_cell(tile, tile->number / BATCH), tile->tag, through);
-}
-
-/* Only tile 0 reads the start, and the last tile waits for it, so the total may overwrite it. */
-static uint64_t begin_tile(const weft_body *body, const weft_gpu_launch *launch,
-                           const void *start) {
-    if (weft_gpu_thread() == 0) {
-        const uint64_t ticket = weft_ticket_draw(launch->scratch);
-        weft_ticket_settle(launch->scratch, ticket);
-        *weft_shared_ticket() = ticket;
-        void *slot = weft_shared_slot(body, START);
-        if (weft_ticket_number(ticket) > 0 || launch->start_kind == WEFT_START_IDENTITY)
-            body->identity(slot);
-        else if (launch->start_kind == WEFT_START_IN_PARAMETER) weft_value_copy(body, slot, start);
-        else weft_value_copy(body, slot, launch->start);
-    }
-    weft_gpu_barrier();
-    return *weft_shared_ticket();
-}
-
 void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                    const void *arguments, const void *start) {
-    weft_announce(launch);
-    const uint64_t ticket = begin_tile(body, launch, start);
+    const uint64_t ticket = weft_tile_begin(body, launch, start, weft_shared_slot(body, START));
     const uint32_t number = weft_ticket_number(ticket), wave = weft_wave();
     const uint64_t share = (uint64_t)weft_gpu_wave_size() * items, extent = launch->extent;
     const uint64_t offset = ((launch->first_tile + number) * weft_waves() + wave) * share;
     const uint64_t count = offset >= extent ? 0 : extent - offset < share ? extent - offset : share;
-    const scan_tile tile = {body,
-                            items,
-                            launch,
-                            arguments,
-                            number,
-                            weft_ticket_tag(ticket),
-                            (int64_t)((uint64_t)launch->begin + offset),
+    const scan_tile tile = {body,           items,  launch,
+                            arguments,      ticket, (int64_t)((uint64_t)launch->begin + offset),
                             (uint32_t)count};
 
     WEFT_VALUE(own);
@@ -204,11 +148,13 @@ void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch 
         if (w == 0 || w == wave) weft_value_copy(body, lower_waves, total);
         body->join(total, weft_shared_slot(body, WAVE_TOTALS + w));
     }
-    if (weft_gpu_thread() == 0) weft_cell_post(body, tile_cell(&tile, number), tile.tag, total);
+    if (weft_gpu_thread() == 0) weft_tile_post(body, launch->scratch, ticket, total);
 
     WEFT_VALUE(prefix);
     look_back(&tile, prefix);
-    if (weft_gpu_thread() == 0) pass_on(&tile, prefix, total);
+    WEFT_VALUE(through);
+    if (weft_gpu_thread() == 0)
+        weft_tile_pass_on(body, launch, ticket, WEFT_GROUP_SIZE, prefix, total, through);
     body->join(prefix, lower_waves);
     if (weft_lane() > 0) body->join(prefix, lower_lanes);
     finish_own_items(&tile, prefix);

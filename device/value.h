@@ -30,6 +30,11 @@ static inline void *weft_shared_slot(const weft_body *body, uint32_t slot) {
            (size_t)(slot * (uint32_t)body->value_size);
 }
 
+static inline weft_piece *weft_large_slot(const weft_body *body, uint32_t slot) {
+    const uint32_t pitch = (uint32_t)weft_large_value_pitch(body->value_size, body->value_align);
+    return (weft_piece *)((char *)weft_gpu_shared() + WEFT_SHARED_HEADER + (size_t)(slot * pitch));
+}
+
 static inline uint64_t *weft_shared_ticket(void) { return weft_gpu_shared(); }
 
 static inline void weft_value_shuffle(const weft_body *body, weft_piece *to, const weft_piece *from,

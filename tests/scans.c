@@ -53,6 +53,45 @@ TEST(keeps_the_order_of_joins_in_place) {
     check_composition(13000001); /* several batches of tiles on a GPU */
 }
 
+/* Large enough that a GPU keeps it in shared memory. */
+typedef struct {
+    affine_map map[20];
+} affine_maps;
+
+static void set_identities(affine_maps *all) {
+    for (int k = 0; k < COUNT_OF(all->map); k++) set_identity(&all->map[k]);
+}
+
+static void compose_all(affine_maps *first, const affine_maps *second) {
+    for (int k = 0; k < COUNT_OF(first->map); k++) compose(&first->map[k], &second->map[k]);
+}
+
+WEFT_REDUCER(affines, affine_maps, set_identities, compose_all);
+
+WEFT_SCAN(compose_many, (i), (affines, all, final), (affine_map *, out)) {
+    compose(&all->map[i % 20], &(affine_map){2 * (uint32_t)i + 1, (uint32_t)i});
+    if (final) out[i] = all->map[i * 7 % 20];
+}
+
+TEST(large_values_keep_their_order_too) {
+    for (int trial = 0; trial < 12; trial++) {
+        const int64_t n = trial ? random_size(100000) - 1 : 300001, begin = random_in(0, 5);
+        affine_maps wanted;
+        set_identities(&wanted);
+        wanted.map[3].shift = 9;
+        affine_maps *carry = uploaded(&wanted, 1, sizeof wanted);
+        affine_map *reference = host_array(begin + n, sizeof *reference),
+                   *out = device_array(begin + n, sizeof *out);
+        weft_scan_from(weft_seq, weft_box({begin, begin + n}), compose_many, &wanted, &wanted,
+                       reference);
+        weft_scan_from(weft_par, weft_box({begin, begin + n}), compose_many, carry, carry, out);
+        assert_memory_equal(downloaded(carry, 1, sizeof wanted), &wanted, sizeof wanted);
+        assert_true(!memcmp(downloaded(out, begin + n, sizeof *out), reference,
+                            (size_t)(begin + n) * sizeof *out));
+        free_arrays();
+    }
+}
+
 WEFT_SCAN(offsets, (i), (weft_sum_i32, sum, final), (const uint8_t *, count), (int32_t *, start),
           (uint8_t *, finals)) {
     if (final) {
@@ -115,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(scans_a_product),
         CASE(keeps_the_order_of_joins_in_place),
+        CASE(large_values_keep_their_order_too),
         CASE(is_final_exactly_once_for_each_index),
         CASE(chains_through_a_total_in_device_memory),
         CASE(starts_from_what_an_earlier_kernel_wrote_to_pinned_memory),

@@ -79,7 +79,9 @@ void build_entry(const gpu_program *program, kernel *k, size_t number) {
                                 LLVMGetParam(entry, 0), LLVMGetParam(entry, 1),
                                 has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};
     LLVMBuilderRef builder = build_at_end(LLVMAppendBasicBlock(entry, ""));
-    build_call(builder, patterns[pattern], LLVMVoidType(), arguments, COUNT_OF(arguments));
+    const bool large_scan = has_start && weft_value_is_large(BODY_NUMBER(program, k, value_size));
+    build_call(builder, large_scan ? "weft_gpu_scan_large" : patterns[pattern], LLVMVoidType(),
+               arguments, COUNT_OF(arguments));
     LLVMBuildRetVoid(builder);
     k->symbol = text_of("%s", name_of(entry));
 }

@@ -82,7 +82,8 @@ static void prepare_bodies(const request *r, const gpu_program *program,
 
 static void apply_patterns(const request *r, const gpu_program *program, kernel_list kernels) {
     for (size_t k = 0; k < kernels.count; k++) build_entry(program, &kernels.item[k], k);
-    link_libraries(r, program, WORDS("loop", "reduce", "scan", "nvptx", "nvptx_atomic"));
+    link_libraries(r, program,
+                   WORDS("loop", "reduce", "scan", "scan_large", "nvptx", "nvptx_atomic"));
     make_private(program, kernels);
     flatten(program);
     overlap_items(program);

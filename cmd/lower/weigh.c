@@ -10,6 +10,7 @@ enum {
     SCAN_BUDGET = 1200,
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
+    LARGE_SCAN_ITEMS = 16,    /* in a loop, to spread the cost of a large value's joins */
     MOST_DELAYED_STORES = 16, /* each holds an address and a value in registers */
 };
 
@@ -73,6 +74,7 @@ static void profile_function(const gpu_program *program, LLVMValueRef f, profile
 
 /* An odd number, so that the threads' stretches of shared memory start in different banks. */
 static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
+    if (weft_value_is_large(value_size)) return LARGE_SCAN_ITEMS;
     uint64_t items = SCAN_BYTES / value_size;
     if (items > MOST_SCAN_ITEMS) items = MOST_SCAN_ITEMS;
     if (items > SCAN_BUDGET / weight) items = SCAN_BUDGET / weight;

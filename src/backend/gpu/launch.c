@@ -63,8 +63,8 @@ static int enqueue_reduction(gpu_job *job) {
 /* A scan with more tiles than cells runs in parts, each starting from the last one's total. */
 static int enqueue_scan(gpu_job *job) {
     weft_gpu_launch *p = &job->parameters;
-    /* The batches of tiles need the rest of the cells. */
-    const int64_t most = cell_capacity(job->request->kernel) * 15 / 16;
+    /* The batches, of 8 tiles or more, need the rest of the cells. */
+    const int64_t most = cell_capacity(job->request->kernel) * 7 / 8;
     void *const result = p->result;
     uint64_t *const mailbox = p->mailbox;
     p->result = p->scratch->carry;
