@@ -24,8 +24,8 @@
 static const char help[] =
     "weftcc " WEFT_VERSION ": a cc that also builds Weft kernels for GPUs.\n"
     "Usage: weftcc [cc's options and files]\n"
-    "  --weft-targets=LIST  sm_90 (machine code), compute_70 (portable), ... or none.\n"
-    "                       Default: $WEFT_TARGETS, or compute_70 if there is a CUDA toolkit\n"
+    "  --weft-targets=LIST  compute_70 (portable), sm_90, gfx942, sim, ... or none.\n"
+    "                       Default: $WEFT_TARGETS, or the GPUs of every toolkit found\n"
     "  --weft-cc PROGRAM    the host compiler. Default: $WEFT_CC, or cc\n"
     "  --weft-verbose       print each command that is run\n"
     "  --weft-help          print this\n";
@@ -190,12 +190,9 @@ static words build_gpu_code(void) {
         fputs(read_file(log).data, stderr);
         exit(status);
     }
-    words command = {NULL, 0}, objects = {NULL, 0};
+    words objects = {NULL, 0};
     if (access(trial, F_OK) != 0) return objects; /* the linker was only asked for its version */
-    add_all(&command, WORDS(text_of("%s/weft-lower", tools.private_dir), trial, image,
-                            tools.private_dir, tools.cuda_home));
-    add_all(&command, tools.targets);
-    must(command);
+    must(lowering_command(&tools, trial, image));
     if (access(image, F_OK) == 0)
         add_all(&objects, WORDS(image, text_of("%s/attach.o", tools.private_dir)));
     return objects;

@@ -66,3 +66,11 @@ toolchain find_toolchain(const char *requested) {
     }
     return tools;
 }
+
+words lowering_command(const toolchain *tools, const char *program, const char *image) {
+    words command = {NULL, 0};
+    add_all(&command, WORDS(text_of("%s/weft-lower", tools->private_dir), program, image,
+                            tools->private_dir, tools->cuda_home));
+    add_all(&command, tools->targets);
+    return command;
+}

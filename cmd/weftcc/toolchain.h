@@ -14,4 +14,7 @@ typedef struct {
 /* `requested` is a --weft-targets list, or NULL for the default. */
 toolchain find_toolchain(const char *requested);
 
+/* Writes the GPU code of the linked `program` as the object file `image`. */
+words lowering_command(const toolchain *tools, const char *program, const char *image);
+
 #endif
