@@ -2,7 +2,10 @@ add_library(weft_tool STATIC common/tool.c)
 set_target_properties(weft_tool PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(weft_tool PUBLIC . ../include ../src ../device)
 
-add_executable(weftcc weftcc/command_line.c weftcc/main.c weftcc/toolchain.c)
+add_executable(weftcc
+  weftcc/build.c weftcc/command_line.c weftcc/compile.c weftcc/device_options.c weftcc/device_pass.c
+  weftcc/host_compiler.c weftcc/link.c weftcc/main.c weftcc/one_step.c weftcc/options.c weftcc/path.c
+  weftcc/scratch.c weftcc/section.c weftcc/toolchain.c)
 target_link_libraries(weftcc PRIVATE weft_tool)
 target_compile_definitions(weftcc PRIVATE
   WEFT_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}"

@@ -87,7 +87,7 @@ void write_file(const char *path, bytes content) {
         die("cannot write %s: %s", path, strerror(errno));
 }
 
-int run(words command, const char *log) {
+int wait_status_of(words command, const char *log) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (log) {
@@ -103,6 +103,11 @@ int run(words command, const char *log) {
     int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR) die("lost track of %s: %s", command.item[0], strerror(errno));
+    return status;
+}
+
+int run(words command, const char *log) {
+    const int status = wait_status_of(command, log);
     if (WIFSIGNALED(status)) die("%s was killed: %s", command.item[0], strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status);
 }

@@ -40,4 +40,7 @@ void write_file(const char *path, bytes content);
 /* Runs a program, sending its errors to the file `log` unless that is NULL. Returns its status. */
 int run(words command, const char *log);
 
+/* The same, but a program's death by a signal is for the caller to judge. See waitpid. */
+int wait_status_of(words command, const char *log);
+
 #endif

@@ -4,37 +4,38 @@
 
 #include "common/tool.h"
 
-typedef enum { PASS_THROUGH, COMPILE, LINK } goal;
+/* Where the compiler stops. Of several, the earliest counts. */
+typedef enum { PASS_THROUGH, ASSEMBLY, OBJECTS, LINK } goal;
+
+typedef enum { C_SOURCE, PREPROCESSED_C, HEADER, OTHER_SOURCE, LINKER_INPUT } input_kind;
 
 typedef struct {
     const char *path;
     const char *language; /* from -x, or NULL */
-    bool is_c;
+    input_kind kind;
     size_t link_position; /* of its path among the link words */
 } input;
 
 typedef struct {
     goal goal;
     words compiler;
-    words original;     /* without weftcc's own options */
-    words compile;      /* the options for compiling one file */
-    words device;       /* those that change what the source means */
-    words preprocessor; /* those given through -Wp and -Xpreprocessor */
-    words link;         /* options and inputs in order, without -o */
+    words original; /* without weftcc's own options */
+    words options;  /* and without inputs, -c, -S, -x and -o */
+    words link;     /* those options and the inputs, in order */
     input *inputs;
     size_t input_count;
     const char *output;
     const char *targets;
-    const char *host_only_option; /* one that the device pass cannot follow, or NULL */
-    bool wants_help, wants_dependencies, names_dependency_file, verbose;
-    bool has_side_files, is_fast, is_static;
-    bool is_partial; /* -r, which leaves the GPU code to the final link */
+    bool wants_help, verbose;
     bool is_runtime; /* linking libweft itself */
 } command_line;
 
 command_line parse_command_line(words arguments);
 
-/* Splits text as gcc does a response file: at spaces, with quotes and backslashes. */
-words split_words(const char *text);
+static inline bool is_c(const input *file) { return file->kind <= PREPROCESSED_C; }
+size_t count_inputs(const command_line *line, input_kind kind);
+
+#define EACH_INPUT(file, line) \
+    for (const input *file = (line)->inputs; file < (line)->inputs + (line)->input_count; file++)
 
 #endif
