@@ -63,9 +63,9 @@ target_compile_definitions(linking PRIVATE PLUGIN="$<TARGET_FILE_NAME:plugin>")
 target_link_options(linking PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(linking plugin)
 
-# These two build programs of their own, which a sanitised library would have to be linked like.
+# These build programs of their own, which a sanitised library would have to be linked like.
 if(NOT WEFT_SANITIZE)
-  foreach(name building refusals)
+  foreach(name building drop_in refusals)
     add_suite(${name} openmp ${name}.c workshop.c)
     target_compile_definitions(${name} PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}" HOST_CC="${CMAKE_C_COMPILER}"
                                SOURCE_DIR="${PROJECT_SOURCE_DIR}" CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>)

@@ -7,7 +7,7 @@
 static char folder[] = BUILD_DIR "/tests/work shop XXXXXX";
 
 int open_workshop(void **state WEFT_UNUSED) {
-    char *path = NULL;
+    char *path = NULL, scratch[sizeof folder + sizeof "/scratch"];
     if (!mkdtemp(folder) || chdir(folder) ||
         asprintf(&path, BUILD_DIR "/bin:%s", getenv("PATH")) < 0)
         return -1;
@@ -15,8 +15,9 @@ int open_workshop(void **state WEFT_UNUSED) {
     free(path);
     setenv("WEFT_CC", HOST_CC, 1);
     unsetenv("WEFT_TARGETS");
-    setenv("TMPDIR", "scratch", 1);
-    return mkdir("scratch", 0700);
+    snprintf(scratch, sizeof scratch, "%s/scratch", folder);
+    setenv("TMPDIR", scratch, 1);
+    return mkdir(scratch, 0700);
 }
 
 int close_workshop(void **state WEFT_UNUSED) {
@@ -43,3 +44,9 @@ static const char *run(const char *command, bool should_succeed) {
 
 const char *succeeds(const char *command) { return run(command, true); }
 const char *fails(const char *command) { return run(command, false); }
+
+void assert_runs_with_gpu_code(const char *binary, const char *command, const char *expected) {
+    if (WITH_GPU && shell("grep -qF '.visible .entry' '%s'", binary)->status)
+        fail_msg("%s has no GPU code", binary);
+    assert_string_equal(succeeds(command), expected);
+}

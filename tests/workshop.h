@@ -14,4 +14,7 @@ __attribute__((format(printf, 2, 3))) void write_source(const char *name, const 
 const char *succeeds(const char *command);
 const char *fails(const char *command);
 
+/* The program or library `binary` must have GPU code, and `command`, which runs it, print this. */
+void assert_runs_with_gpu_code(const char *binary, const char *command, const char *expected);
+
 #endif

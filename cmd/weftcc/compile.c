@@ -12,12 +12,14 @@
 
 /*
  * WEFT_UNIT must be defined alike for a precompiled header and the files that use it, so it goes
- * through a second macro. Its name is the error for a kernel in such a header, which has no id.
+ * through a second macro. That one's name is pasted, since gcc rejects a header that has seen it,
+ * and is the error for a kernel in such a header, which has no id.
  */
-#define UNIT_ID "WEFT_KERNELS_CANNOT_BE_IN_A_PRECOMPILED_HEADER"
-static const char unit_option[] = "-DWEFT_UNIT=" UNIT_ID;
+static const char unit_option[] = "-DWEFT_UNIT=WEFT_##KERNELS_CANNOT_BE_IN_A_PRECOMPILED_HEADER";
 
-static const char *id_option(uint64_t id) { return text_of("-D" UNIT_ID "=0x%" PRIx64 "U", id); }
+static const char *id_option(uint64_t id) {
+    return text_of("-DWEFT_KERNELS_CANNOT_BE_IN_A_PRECOMPILED_HEADER=0x%" PRIx64 "U", id);
+}
 
 static bool can_be_read_once(const char *path) {
     struct stat file;

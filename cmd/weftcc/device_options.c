@@ -24,6 +24,7 @@ static const char changes_meaning[] =
 static const char unknown_to_the_device_pass[] =
     "-fsingle-precision-constant -funsigned-bitfields -fno-signed-bitfields -fsso-struct=* "
     "-fexec-charset=* -mlong-double-* -m32 -mx32";
+static const char restates_a_default[] = "-fexec-charset=UTF-8 -fexec-charset=utf-8";
 
 static const char asks_for_debugging[] = "-g -g1 -g2 -g3 -ggdb* -glldb -gdwarf -gdwarf-* "
                                          "-gline-tables-only -gline-directives-only -gmlt";
@@ -55,7 +56,8 @@ static void consider(choice *c, words options) {
         const words option = take_option(&options);
         const char *name = *option.item;
         if (is_listed(name, changes_meaning)) pass_on(&c->chosen.options, option);
-        if (is_listed(name, unknown_to_the_device_pass)) c->chosen.host_only = name;
+        if (is_listed(name, unknown_to_the_device_pass) && !is_listed(name, restates_a_default))
+            c->chosen.host_only = name;
         if (starts_with(name, "-O")) c->is_fast = !strcmp(name, "-Ofast");
         if (is_listed(name, asks_for_debugging)) c->is_debugging = true;
         if (is_listed(name, "-g0 -ggdb0")) c->is_debugging = false;

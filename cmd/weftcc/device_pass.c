@@ -7,9 +7,6 @@
 #include <string.h>
 #include <weft/detail/descriptor.h>
 
-/* Found in what every kernel macro expands to, and nowhere else in Weft's headers. */
-static const char mark_of_a_kernel[] = "weft_body_of_";
-
 static uint64_t fnv1a(bytes content) {
     uint64_t hash = 0xcbf29ce484222325;
     for (size_t k = 0; k < content.size; k++)
@@ -33,8 +30,9 @@ static unit excuse_preprocessed(const input *file, const char *text) {
     char *reason = text_of("%s is already preprocessed, and GPU code needs the C source; put "
                            "distcc or the like inside weftcc, as in WEFT_CC='distcc gcc'\n",
                            file->path);
-    if (strstr(read_file(text).data, mark_of_a_kernel))
-        die("%s        --weft-targets=none builds its kernels for the CPU only", reason);
+    if (strstr(read_file(text).data, "\"" WEFT_KERNEL_SECTION "\""))
+        die("%s        with WEFT_TARGETS=none throughout, its kernels build for the CPU only",
+            reason);
     return excuse(reason);
 }
 

@@ -33,9 +33,39 @@ static void borrow_gcc_headers(implied_options *implied, const char *gcc_folder)
     add_all(&implied->after, WORDS("-isystem", folder, "-D__malloc__(...)=__malloc__"));
 }
 
-static bool is_front_end(words command) {
-    return command.count > 1 &&
-           (!strcmp(base_name(command.item[0]), "cc1") || !strcmp(command.item[1], "-cc1"));
+/* It is among those that gcc searches for libraries, perhaps after the user's. NULL if absent. */
+static const char *gcc_folder_in(const char *answer) {
+    static const char label[] = "\nLIBRARY_PATH=";
+    const char *line = strstr(answer, label);
+    if (!line) return NULL;
+    line += strlen(label);
+    for (char *rest = text_of("%.*s", (int)strcspn(line, "\n"), line); rest;) {
+        const char *folder = strsep(&rest, ":");
+        if (is_regular_file(text_of("%s/include/stdatomic.h", folder))) return folder;
+    }
+    return NULL;
+}
+
+/* From .../VERSION/cc1, since the line that states the version is translated. */
+static long gcc_version_of(const char *cc1) {
+    const char *folder = text_of("%.*s", (int)(base_name(cc1) - cc1 - 1), cc1);
+    return strtol(base_name(folder), NULL, 10);
+}
+
+static bool is_gcc(words command) {
+    return command.count && !strcmp(base_name(*command.item), "cc1");
+}
+
+static bool is_clang(words command) {
+    return command.count > 1 && !strcmp(command.item[1], "-cc1");
+}
+
+static words front_end_in(const char *answer) {
+    for (char *rest = text_of("%s", answer); rest;) {
+        const words command = split_words(strsep(&rest, "\n"));
+        if (is_gcc(command) || is_clang(command)) return command;
+    }
+    return (words){NULL, 0};
 }
 
 /* The question's one -I shows where the user's folders are searched among the wrapper's. */
@@ -51,12 +81,6 @@ static void sort_options(implied_options *implied, words options, const char *us
     }
 }
 
-/* Returns the rest of the first line that starts with `prefix`, or NULL. */
-static const char *line_after(const char *text, const char *prefix) {
-    const char *start = strstr(text, text_of("\n%s", prefix));
-    return start ? start + 1 + strlen(prefix) : NULL;
-}
-
 implied_options ask_host_compiler(const build *b, words compiler) {
     implied_options implied = {{NULL, 0}, {NULL, 0}};
     /* The device pass's own clang implies the same for both, and is slow to start. */
@@ -66,17 +90,11 @@ implied_options ask_host_compiler(const build *b, words compiler) {
     run_step(b, compiler, WORDS("-###", weft_include_option(b), "-c", "-x", "c", "/dev/null"), log);
     const char *answer = read_file(log).data;
 
-    const char *version = line_after(answer, "gcc version ");
-    if (version && strtol(version, NULL, 10) >= FIRST_GCC_FOR_C23)
+    const words front_end = front_end_in(answer);
+    if (is_gcc(front_end) && gcc_version_of(*front_end.item) >= FIRST_GCC_FOR_C23)
         add(&implied.before, "-std=gnu23");
-    for (char *rest = text_of("%s", answer); rest;) {
-        const words command = split_words(strsep(&rest, "\n"));
-        if (!is_front_end(command)) continue;
-        sort_options(&implied, command, b->tools.include_dir);
-        break;
-    }
-    const char *folders = line_after(answer, "LIBRARY_PATH="); /* gcc's own comes first */
-    if (folders)
-        borrow_gcc_headers(&implied, text_of("%.*s", (int)strcspn(folders, ":\n"), folders));
+    sort_options(&implied, front_end, b->tools.include_dir);
+    const char *gcc_folder = gcc_folder_in(answer);
+    if (gcc_folder) borrow_gcc_headers(&implied, gcc_folder);
     return implied;
 }

@@ -86,13 +86,42 @@ static bool run_trial(const build *b, words given, const char *trial) {
     exit(status);
 }
 
-static words build_gpu_code(const build *b, const char *trial) {
+/* The value of the linker's --dependency-file, or NULL. */
+static const char *dependency_file(words given) {
+    const words parts = linker_words(given);
+    const char *path = NULL;
+    for (size_t k = 0; k < parts.count; k++) {
+        const char *part = parts.item[k];
+        if (starts_with(part, "--dependency-file=")) path = strchr(part, '=') + 1;
+        else if (!strcmp(part, "--dependency-file")) path = parts.item[k + 1];
+    }
+    return path;
+}
+
+static void replace_in_file(const char *path, const char *old, const char *new) {
+    bytes edited = {NULL, 0};
+    const char *rest = read_file(path).data;
+    for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old)) {
+        append(&edited, rest, (size_t)(found - rest));
+        append(&edited, new, strlen(new));
+    }
+    append(&edited, rest, strlen(rest));
+    write_file(path, edited);
+}
+
+static void link_with_gpu_code(const build *b, words given, const char *trial, const char *output) {
     const char *image = scratch_file("image.o");
-    must(run_step(b, lowering_command(&b->tools, trial, image), (words){NULL, 0}, NULL));
-    words objects = {NULL, 0};
+    const words lowering = lowering_command(&b->tools, trial, image);
+    must(run_step(b, lowering, (words){NULL, 0}, NULL));
+    words added = {NULL, 0};
     if (is_regular_file(image))
-        add_all(&objects, WORDS(image, text_of("%s/attach.o", b->tools.private_dir)));
-    return objects;
+        add_all(&added, WORDS(image, text_of("%s/attach.o", b->tools.private_dir)));
+    add_all(&added, libweft_options(b));
+    must(run_linker(b, given, added, output, NULL));
+    /* A program that depended on the image, which is about to go, would never be up to date. */
+    const char *dependencies = dependency_file(given);
+    if (dependencies && is_regular_file(dependencies))
+        replace_in_file(dependencies, image, *lowering.item);
 }
 
 static void link_whole(const build *b, words given, const char *output) {
@@ -112,9 +141,10 @@ static void link_whole(const build *b, words given, const char *output) {
                 b->tools.why_no_gpu);
     if (is_in_place && uses_weft && was_silent) return;
 
-    words added = for_gpu && has_kernels ? build_gpu_code(b, trial) : (words){NULL, 0};
-    if (uses_weft || names_libweft(given)) add_all(&added, libweft_options(b));
-    must(run_linker(b, given, added, output, NULL));
+    if (for_gpu && has_kernels) link_with_gpu_code(b, given, trial, output);
+    else if (uses_weft || names_libweft(given))
+        must(run_linker(b, given, libweft_options(b), output, NULL));
+    else must(run_linker(b, given, (words){NULL, 0}, output, NULL));
 }
 
 void link_program(const build *b, words given, const char *output) {

@@ -30,6 +30,7 @@ static void refuse_to_recur(void) {
 }
 
 int main(int argc, const char **argv) {
+    setlinebuf(stderr); /* so that the lines of a parallel build do not mix */
     build b = {.line = parse_command_line((words){argv + 1, (size_t)argc - 1})};
     if (b.line.wants_help) return fputs(help, stdout) == EOF;
     refuse_to_recur();
