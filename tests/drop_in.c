@@ -8,6 +8,7 @@ static const char answer[] = "90 10\n";
 /* Two kernels of one name. That in total.c calls scale.c, which needs the project's options. */
 static int write_project(void **state) {
     if (open_workshop(state)) return -1;
+    if (!WITH_GPU) setenv("WEFT_TARGETS", "none", 1); /* or else each link would warn */
     succeeds("mkdir 'my headers'");
     write_source("my headers/factor.h", "#define FACTOR (BASE + 1)\n");
     write_source("scale.c", "#include <factor.h>\n"
@@ -148,6 +149,13 @@ TEST(mpicc_may_be_the_host_compiler) {
     assert_builds("WEFT_CC=mpicc weftcc main.o total.o ranks.c -o app");
 }
 
+TEST(ccache_keeps_the_gpu_code) {
+    require_program("ccache");
+    assert_builds("export CCACHE_DIR=cache && ccache weftcc -c total.c -o first.o && "
+                  "ccache weftcc -c total.c -o again.o && weftcc main.o again.o scale.o -o app");
+    assert_contains(succeeds("CCACHE_DIR=cache ccache --print-stats"), "direct_cache_hit\t1\n");
+}
+
 TEST(a_cxx_compiler_may_link) {
     require_program("c++");
     write_source("scope.cpp", "#include <string>\nstd::string name(\"demo\");\n");
@@ -179,8 +187,9 @@ TEST(distributions_and_developers_options_work) {
         "-Wl,--as-needed -Wl,-z,pack-relative-relocs -Wl,--build-id=sha1"};
     for (int k = 0; k < COUNT_OF(options); k++) {
         char command[1024];
-        snprintf(command, sizeof command, "weftcc %s" OPTIONS "main.o total.c scale.c -o app",
-                 options[k]);
+        /* gcc's -flto=auto needs a TMPDIR without spaces. */
+        snprintf(command, sizeof command,
+                 "TMPDIR=scratch weftcc %s" OPTIONS "main.o total.c scale.c -o app", options[k]);
         assert_builds(command);
     }
 }
@@ -224,7 +233,7 @@ TEST(response_files_nest_and_may_be_huge) {
 TEST(preprocessed_files_build_unless_a_kernel_needs_them) {
     write_source("extra.c", "#include <weft.h>\nWEFT_HOST_FOR(idle, (i)) {}\n");
     succeeds("for f in extra total scale; do weftcc -E" OPTIONS "$f.c -o $f.i || exit; done");
-    assert_builds("weftcc extra.i" OBJECTS "-o app");
+    assert_builds("weftcc -w extra.i" OBJECTS "-o app");
     if (!WITH_GPU) return;
     assert_contains(fails("weftcc -c total.i -o refused.o"), "total.i is already preprocessed");
     assert_contains(fails("weftcc main.o total.o scale.i"), "scale.i is already preprocessed");
@@ -293,6 +302,7 @@ int main(void) {
         CASE(autotools_probe_and_build_with_libtool),
         CASE(a_wrappers_options_reach_the_device_pass),
         CASE(mpicc_may_be_the_host_compiler),
+        CASE(ccache_keeps_the_gpu_code),
         CASE(a_cxx_compiler_may_link),
         CASE(openmp_types_are_the_host_compilers),
         CASE(distributions_and_developers_options_work),

@@ -11,25 +11,25 @@
 
 enum { FIRST_GCC_FOR_C23 = 15 };
 
-/* clang lacks these or, as with omp_lock_t, has its own with other layouts. */
-static const char *const gcc_library_headers[] = {"omp.h",
-                                                  "openacc.h",
-                                                  "quadmath.h",
-                                                  "quadmath_weak.h",
-                                                  "gcov.h",
-                                                  "backtrace.h",
-                                                  "backtrace-supported.h",
-                                                  "ISO_Fortran_binding.h"};
+/* The device pass's clang lacks these or, as with omp_lock_t, has its own with other layouts. */
+static const char *const library_headers[] = {"omp.h",
+                                              "openacc.h",
+                                              "quadmath.h",
+                                              "quadmath_weak.h",
+                                              "gcov.h",
+                                              "backtrace.h",
+                                              "backtrace-supported.h",
+                                              "ISO_Fortran_binding.h"};
 
-/* gcc's whole folder will not do: clang's <stdatomic.h> and its kin would defer to gcc's. */
-static void borrow_gcc_headers(implied_options *implied, const char *gcc_folder) {
+/* The whole folder will not do: clang's <stdatomic.h> and its kin would defer to gcc's. */
+static void borrow_headers(implied_options *implied, const char *own_folder) {
     const char *folder = scratch_folder();
-    for (size_t k = 0; k < COUNT_OF(gcc_library_headers); k++) {
-        const char *name = gcc_library_headers[k];
-        if (symlink(text_of("%s/include/%s", gcc_folder, name), text_of("%s/%s", folder, name)))
+    for (size_t k = 0; k < COUNT_OF(library_headers); k++) {
+        const char *name = library_headers[k];
+        if (symlink(text_of("%s/include/%s", own_folder, name), text_of("%s/%s", folder, name)))
             die("cannot make a link in %s: %s; set TMPDIR", folder, strerror(errno));
     }
-    /* They name deallocators in an attribute, which clang rejects. */
+    /* gcc's name deallocators in an attribute, which clang rejects. */
     add_all(&implied->after, WORDS("-isystem", folder, "-D__malloc__(...)=__malloc__"));
 }
 
@@ -42,6 +42,14 @@ static const char *gcc_folder_in(const char *answer) {
     for (char *rest = text_of("%.*s", (int)strcspn(line, "\n"), line); rest;) {
         const char *folder = strsep(&rest, ":");
         if (is_regular_file(text_of("%s/include/stdatomic.h", folder))) return folder;
+    }
+    return NULL;
+}
+
+static const char *clang_folder_in(words front_end) {
+    while (front_end.count) {
+        const words option = take_option(&front_end);
+        if (!strcmp(*option.item, "-resource-dir")) return option.item[1];
     }
     return NULL;
 }
@@ -94,7 +102,7 @@ implied_options ask_host_compiler(const build *b, words compiler) {
     if (is_gcc(front_end) && gcc_version_of(*front_end.item) >= FIRST_GCC_FOR_C23)
         add(&implied.before, "-std=gnu23");
     sort_options(&implied, front_end, b->tools.include_dir);
-    const char *gcc_folder = gcc_folder_in(answer);
-    if (gcc_folder) borrow_gcc_headers(&implied, gcc_folder);
+    const char *folder = is_gcc(front_end) ? gcc_folder_in(answer) : clang_folder_in(front_end);
+    if (folder) borrow_headers(&implied, folder);
     return implied;
 }

@@ -141,10 +141,9 @@ static void link_whole(const build *b, words given, const char *output) {
                 b->tools.why_no_gpu);
     if (is_in_place && uses_weft && was_silent) return;
 
+    const words library = uses_weft || names_libweft(given) ? libweft_options(b) : (words){NULL, 0};
     if (for_gpu && has_kernels) link_with_gpu_code(b, given, trial, output);
-    else if (uses_weft || names_libweft(given))
-        must(run_linker(b, given, libweft_options(b), output, NULL));
-    else must(run_linker(b, given, (words){NULL, 0}, output, NULL));
+    else must(run_linker(b, given, library, output, NULL));
 }
 
 void link_program(const build *b, words given, const char *output) {
