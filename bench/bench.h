@@ -1,7 +1,7 @@
 #ifndef WEFT_BENCH_H
 #define WEFT_BENCH_H
 
-#include "side.h"
+#include "call.h"
 
 typedef struct {
     bench_operation operation;
@@ -12,8 +12,6 @@ typedef struct {
 
 /* Each ends with an extent of 0. */
 extern const bench_case cpu_cases[], gpu_cases[];
-
-extern const bench_side weft_side;
 
 size_t size_of(bench_type type);
 

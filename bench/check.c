@@ -1,5 +1,6 @@
 /* Inputs, and plain serial loops that check every output against them. */
 #include "bench.h"
+#include "random.h"
 
 #include <math.h>
 
@@ -7,9 +8,8 @@ size_t size_of(bench_type type) { return type == U8 ? 1 : type == F32 || type ==
 
 void generate(bench_type type, void *values, int64_t n, uint64_t seed) {
     for (int64_t i = 0; i < n; i++) {
-        uint64_t z = ((uint64_t)i + (seed << 40)) * 0x9e3779b97f4a7c15;
-        z = (z ^ z >> 32) * 0xd6e8feb86659fd93;
-        const double real = 0.5 + (double)(int64_t)(z >> 12) * 0x1p-52;
+        const uint64_t z = random_bits((uint64_t)i + (seed << 40));
+        const double real = 0.5 + fraction_of(z);
         switch (type) {
         case F64: ((double *)values)[i] = real; break;
         case F32: ((float *)values)[i] = (float)real; break;

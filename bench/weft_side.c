@@ -1,8 +1,8 @@
 /* The cases as a user of Weft would write them. */
-#include "bench.h"
+#include "call.h"
+#include "weft_services.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <weft.h>
 
@@ -96,7 +96,7 @@ static void run_box(bench_call *c) {
     if (c->operation != BOX_SUM) weft_fence(weft_par);
 }
 
-static void run(bench_call *c) {
+void run_with_weft(bench_call *c) {
     static void (*const run_typed[])(bench_call *) = {run_f64, run_f32, run_i64, run_i32, run_u8};
     const weft_range1 range = weft_range(c->n);
     powers sums;
@@ -133,20 +133,3 @@ static void run(bench_call *c) {
     }
     weft_fence(weft_par);
 }
-
-static const char *start(bool *is_gpu) {
-    static char text[256];
-    weft_description device;
-    weft_describe(weft_par, &device);
-    *is_gpu = device.is_gpu;
-    snprintf(text, sizeof text, "Weft %s, %s on %s, %d %s", WEFT_VERSION, device.backend_name,
-             device.device_name, device.processors, device.is_gpu ? "multiprocessors" : "threads");
-    return text;
-}
-
-static void stop(void) { weft_finalize(); }
-static void *allocate(size_t bytes) { return weft_alloc(weft_par, "array", bytes); }
-static void release(void *memory) { weft_free(memory); }
-static void copy(void *to, const void *from, size_t bytes) { weft_copy(weft_par, to, from, bytes); }
-
-const bench_side weft_side = {start, stop, allocate, release, copy, copy, run};

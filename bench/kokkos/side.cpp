@@ -1,5 +1,5 @@
 // The cases as a user of Kokkos would write them: default policies and layouts, and int indices.
-#include "../side.h"
+#include "../call.h"
 
 #include <Kokkos_Core.hpp>
 #include <string>
