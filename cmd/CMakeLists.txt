@@ -5,16 +5,17 @@ target_include_directories(weft_tool PUBLIC . ../include ../src ../device)
 add_executable(weftcc
   weftcc/build.c weftcc/command_line.c weftcc/compile.c weftcc/device_options.c weftcc/device_pass.c
   weftcc/host_compiler.c weftcc/link.c weftcc/main.c weftcc/one_step.c weftcc/options.c weftcc/path.c
-  weftcc/scratch.c weftcc/section.c weftcc/toolchain.c)
+  weftcc/scratch.c weftcc/section.c weftcc/statics.c weftcc/toolchain.c)
 target_link_libraries(weftcc PRIVATE weft_tool)
 target_compile_definitions(weftcc PRIVATE
   WEFT_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}"
-  WEFT_CLANG="$<$<BOOL:${WEFT_WITH_GPU}>:${WEFT_CLANG}>"
-  WEFT_CUDA_HOME="$<$<BOOL:${WEFT_WITH_GPU}>:${WEFT_CUDA_HOME}>")
+  WEFT_CLANG="$<$<BOOL:${WEFT_WITH_GPU}>:${WEFT_CLANG}>" WEFT_LLD="${WEFT_LLD}"
+  WEFT_CUDA_HOME="$<$<BOOL:${WEFT_WITH_CUDA}>:${WEFT_CUDA_HOME}>"
+  WEFT_ROCM_BITCODE="$<$<BOOL:${WEFT_WITH_AMD}>:${WEFT_ROCM_BITCODE}>" WEFT_AMD_TARGETS="${WEFT_AMD_TARGETS}")
 
 add_executable(weft-info weft-info/main.c)
 target_link_libraries(weft-info PRIVATE weft)
-weft_use_weftcc(weft-info --weft-targets=compute_70)
+weft_use_weftcc(weft-info --weft-targets=${WEFT_ALL_TARGETS})
 
 install(TARGETS weftcc weft-info DESTINATION bin)
 
@@ -32,8 +33,10 @@ add_custom_command(TARGET weft_attach POST_BUILD VERBATIM
 
 # A program of its own, so that weftcc loads LLVM only when it links.
 add_executable(weft-lower
-  lower/atomics.c lower/check.c lower/entry.c lower/flatten.c lower/image.c lower/ir.c
-  lower/isolate.c lower/load.c lower/main.c lower/math.c lower/overlap.c lower/print.c lower/trail.c
+  lower/amdgcn.c lower/amdgcn_memory.c lower/atomics.c lower/captures.c lower/check.c lower/context.c
+  lower/entry.c lower/flatten.c lower/flow.c lower/image.c lower/ir.c lower/isolate.c lower/load.c
+  lower/main.c lower/math.c lower/nvptx.c lower/origins.c lower/overlap.c lower/print.c lower/sim.c
+  lower/sim_checks.c lower/stack.c lower/target.c lower/trail.c lower/values.c lower/variables.c
   lower/weigh.c)
 target_link_libraries(weft-lower PRIVATE weft_tool weft_llvm)
 set_target_properties(weft-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${private_dir} INSTALL_RPATH_USE_LINK_PATH ON)

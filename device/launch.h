@@ -92,13 +92,22 @@ static inline size_t weft_gpu_launch_bytes(size_t rank) {
     return offsetof(weft_gpu_launch, axis) + rank * sizeof(weft_axis);
 }
 
+/* The launch; the arguments, followed by the context that image.h describes; and a scan's start. */
+enum { WEFT_MOST_PARAMETERS = 3, WEFT_MOST_PARAMETER_BYTES = 32764 };
+
 enum { WEFT_MAILBOX_TAG = 1 };
 
 /* A value travels between groups in pairs of 32-bit pieces. */
 static inline size_t weft_piece_count(size_t value_size) { return (value_size + 7) / 8 * 2; }
 
+typedef struct {
+    uint64_t ticket;
+    const void *context; /* these two are for calls.c */
+    uint32_t stack_start;
+} weft_shared_header;
+
 /*
- * A group's shared memory holds its ticket and then values: a few for its waves, followed by a
+ * A group's shared memory holds its header and then values: a few for its waves, followed by a
  * scan's staged items; or, if they are large, weft_large_slots of them.
  */
 enum {

@@ -2,12 +2,13 @@
 #ifndef WEFT_DEVICE_PRIMITIVES_H
 #define WEFT_DEVICE_PRIMITIVES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 uint32_t weft_gpu_thread(void); /* within its group */
 uint32_t weft_gpu_group(void);
 uint32_t weft_gpu_groups(void);
-uint32_t weft_gpu_wave_size(void); /* a constant, once the target is linked */
+uint32_t weft_gpu_wave_size(void); /* on hardware a constant, once the target is linked */
 
 /* Every thread of the group, or lane of the wave, must arrive. Each orders shared memory. */
 void weft_gpu_barrier(void);
@@ -16,8 +17,21 @@ void weft_gpu_wave_barrier(void);
 /* The `value` of another lane, whose number wraps at the wave's size. Every lane must call it. */
 uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane);
 
+/*
+ * Whether `condition` holds in any lane that runs in lockstep with this one. A lane that waits for
+ * its neighbours loops on this, so that their work stays inside the loop, where they can run.
+ */
+bool weft_gpu_any_in_step(bool condition);
+
+/* Lets others run, in a loop that waits. */
+void weft_gpu_pause(void);
+
 /* The group's shared memory, aligned to 64 bytes. */
 void *weft_gpu_shared(void);
+
+/* Grows with the stack, in bytes, from a start that is the same in every thread. */
+uint32_t weft_gpu_stack_depth(void);
+bool weft_gpu_is_on_stack(const void *pointer);
 
 /* Two words of global memory, aligned to 16 bytes. Each is a relaxed atomic; the pair is not. */
 typedef uint64_t weft_word_pair __attribute__((vector_size(16)));

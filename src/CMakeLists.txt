@@ -4,8 +4,11 @@ find_package(Threads REQUIRED)
 add_library(weft SHARED
   algorithms/fill.c
   backend/cpu/chained.c backend/cpu/independent.c backend/cpu/launch.c backend/cpu/schedule.c
-  backend/gpu/cuda.c backend/gpu/device.c backend/gpu/history.c backend/gpu/image.c
-  backend/gpu/launch.c backend/gpu/memory.c backend/gpu/queue.c backend/gpu/shape.c
+  backend/gpu/context.c backend/gpu/cuda.c backend/gpu/device.c backend/gpu/hip.c backend/gpu/history.c
+  backend/gpu/image.c backend/gpu/launch.c backend/gpu/memory.c backend/gpu/printer.c backend/gpu/queue.c
+  backend/gpu/shape.c
+  backend/sim/checks.c backend/sim/driver.c backend/sim/fiber.c backend/sim/grid.c backend/sim/host_access.c
+  backend/sim/memory.c backend/sim/stream.c
   base/error.c base/registry.c base/settings.c
   core/launch.c core/memory.c core/policy.c core/pool.c core/transfer.c)
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden VERSION ${PROJECT_VERSION}
@@ -15,11 +18,11 @@ target_link_libraries(weft PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_
 # Its exit and fork handlers, and OpenMP's threads, must outlive a plug-in that loaded it.
 target_link_options(weft PRIVATE LINKER:-z,nodelete)
 
-if(WEFT_WITH_GPU)
+if(WEFT_WITH_CUDA)
   target_compile_definitions(weft PRIVATE WEFT_WITH_CUDA)
   target_include_directories(weft SYSTEM PRIVATE ${WEFT_CUDA_HOME}/include)
-  weft_use_weftcc(weft --weft-runtime --weft-targets=compute_70)
 endif()
+weft_use_weftcc(weft --weft-runtime --weft-targets=${WEFT_ALL_TARGETS})
 
 if(WEFT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

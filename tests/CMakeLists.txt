@@ -5,16 +5,19 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 add_library(test_support STATIC support.c)
 target_link_libraries(test_support PUBLIC weft PkgConfig::cmocka OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 
-set(every_backend seq serial openmp cuda)
+set(every_gpu cuda hip sim-32 sim-64)
+set(every_backend seq serial openmp ${every_gpu})
 
-# Runs a command under each back end. "openmp-avx2" also names the widest vectors to use.
+# Runs a command under each back end. "openmp-avx2" also names the widest vectors to use, and
+# "sim-64" the lanes of a wave.
 function(add_runs name backends)
   foreach(run IN LISTS backends)
-    string(REPLACE "-" ";WEFT_CPU_ISA=" settings WEFT_BACKEND=${run})
+    string(REPLACE "openmp-" "openmp;WEFT_CPU_ISA=" settings WEFT_BACKEND=${run})
+    string(REPLACE "sim-" "sim;WEFT_SIM_DEVICES=2;WEFT_SIM_WAVE=" settings "${settings}")
     # Some tests have more threads than cores, and some ask for more memory than there is.
     list(APPEND settings OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0)
     add_test(NAME ${name}.${run} COMMAND ${ARGN})
-    set_tests_properties(${name}.${run} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${name}.${run} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 100)
   endforeach()
 endfunction()
 
@@ -33,18 +36,18 @@ endforeach()
 target_link_libraries(constructs PRIVATE atomic)
 add_suite(threads openmp threads.c)
 add_suite(settings openmp settings.c)
-add_suite(complex_math cuda complex_math.c)
-add_suite(faults cuda faults.c)
+add_suite(complex_math "${every_gpu}" complex_math.c)
+add_suite(faults "${every_gpu}" faults.c)
 
 add_suite(tiles seq tiles.c ../src/backend/gpu/shape.c)
 target_include_directories(tiles PRIVATE ../src ../device)
 
-add_suite(no_image cuda no_image.c)
+add_suite(no_image "cuda;sim-32" no_image.c)
 weft_use_weftcc(no_image --weft-targets=compute_999)
 
-add_suite(kernels_O0 "openmp;cuda" kernels.c)
+add_suite(kernels_O0 "openmp;${every_gpu}" kernels.c)
 target_compile_options(kernels_O0 PRIVATE -O0)
-add_suite(kernels_O3 "openmp;cuda" kernels.c)
+add_suite(kernels_O3 "openmp;${every_gpu}" kernels.c)
 target_compile_options(kernels_O3 PRIVATE -O3)
 
 function(add_part name type worth)
@@ -74,5 +77,5 @@ endif()
 
 foreach(grid "1" "40" "3;70;19")
   string(REPLACE ";" "x" name "heat_${grid}")
-  add_runs(${name} "seq;serial;openmp;auto" heat ${grid})
+  add_runs(${name} "seq;serial;openmp;auto;sim-32;sim-64" heat ${grid})
 endforeach()

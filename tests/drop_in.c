@@ -43,7 +43,7 @@ static int write_project(void **state) {
 static void assert_builds(const char *command) {
     remove("app");
     assert_string_equal(succeeds(command), "");
-    assert_runs_with_gpu_code("app", "./app", answer);
+    assert_runs_with_gpu_code("./app", answer);
 }
 
 static void require_program(const char *name) {
@@ -59,10 +59,10 @@ TEST(make_builds_in_parallel_and_follows_headers) {
                                   "\t$(AR) rcs $@ $^\n"
                                   "-include *.d\n");
     succeeds("CC=weftcc make -C made -j4 && make -C made --question");
-    assert_runs_with_gpu_code("made/main", "made/main", answer);
+    assert_runs_with_gpu_code("made/main", answer);
     write_source("made/my headers/factor.h", "#define FACTOR 4\n");
     succeeds("CC=weftcc make -C made --what-if='my headers/factor.h'");
-    assert_runs_with_gpu_code("made/main", "made/main", "180 10\n");
+    assert_runs_with_gpu_code("made/main", "180 10\n");
 }
 
 TEST(cmake_probes_and_builds) {
@@ -86,7 +86,7 @@ TEST(cmake_probes_and_builds) {
     assert_contains(log, "weft_fence - found");
     assert_contains(log, "cos - not found");
     assert_contains(succeeds("ninja -C cmake && ninja -C cmake"), "no work to do");
-    assert_runs_with_gpu_code("cmake/libtotal.so", "cmake/app", answer);
+    assert_runs_with_gpu_code("cmake/app", answer);
 }
 
 TEST(meson_probes_and_builds) {
@@ -101,7 +101,7 @@ TEST(meson_probes_and_builds) {
                  "                       include_directories: 'my headers')\n"
                  "executable('app', 'main.c', link_with: total)\n");
     succeeds("CC=weftcc meson setup meson && ninja -C meson");
-    assert_runs_with_gpu_code("meson/app", "meson/app", answer);
+    assert_runs_with_gpu_code("meson/app", answer);
 }
 
 TEST(autotools_probe_and_build_with_libtool) {
@@ -126,7 +126,7 @@ TEST(autotools_probe_and_build_with_libtool) {
     assert_contains(log, "weft_fence... yes");
     assert_contains(log, "weft_absent... no");
     assert_contains(log, "containing cos... -lm");
-    assert_runs_with_gpu_code("auto/.libs/libtotal.so", "LD_LIBRARY_PATH=auto/.libs auto/.libs/app",
+    assert_runs_with_gpu_code("LD_LIBRARY_PATH=auto/.libs auto/.libs/app",
                               answer);
 }
 
@@ -260,7 +260,7 @@ TEST(a_program_without_weft_may_load_and_unload_kernels) {
                              "}\n");
     succeeds("weftcc -shared -Wl,-z,defs total.o scale.o -o 'my plugin.so' && "
              "$WEFT_CC loader.c -ldl -o loader");
-    assert_runs_with_gpu_code("my plugin.so", "./loader", "90 90 ");
+    assert_runs_with_gpu_code("./loader", "90 90 ");
 }
 
 TEST(a_program_without_weft_gains_nothing) {

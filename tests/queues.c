@@ -28,7 +28,7 @@ static bool all_equal(weft_policy policy, const uint64_t *x, uint64_t wanted) {
     return count == N;
 }
 
-static int slow(void) { return on_gpu() ? 100000 : 20; }
+static int slow(void) { return on_gpu() && backend_in_use() != WEFT_SIM ? 100000 : 20; }
 
 TEST(each_queue_runs_in_order) {
     weft_policy queues[3] = {weft_par};
@@ -102,6 +102,7 @@ TEST(shares_streams_and_memory_with_other_libraries) {
         assert_failed(WEFT_BAD_ARGUMENT, "GPU stream");
         return;
     }
+    if (backend_in_use() != WEFT_CUDA) skip();
     int (*create)(void **, unsigned) = driver_call("cuStreamCreate"),
                            (*destroy)(void *) = driver_call("cuStreamDestroy_v2");
     int (*allocate)(uint64_t **, size_t) = driver_call("cuMemAlloc_v2"),
@@ -223,7 +224,7 @@ static int read_foreign_memory(void) {
 }
 
 TEST(knows_gpu_memory_that_came_before_it) {
-    if (!on_gpu()) skip();
+    if (backend_in_use() != WEFT_CUDA) skip();
     assert_int_equal(run_self("", "foreign")->status, 0);
 }
 

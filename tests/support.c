@@ -46,10 +46,12 @@ void require_backend(void) {
     if (obstacle) skip_suite(obstacle);
 }
 
-bool on_gpu(void) {
+weft_backend backend_in_use(void) {
     weft_description device;
-    return !weft_describe(weft_par, &device) && device.is_gpu;
+    return weft_describe(weft_par, &device) ? WEFT_PAR : device.backend;
 }
+
+bool on_gpu(void) { return backend_in_use() >= WEFT_CUDA; }
 
 void assert_contains(const char *whole, const char *part) {
     if (!strstr(whole, part)) fail_msg("\"%s\" is not in:\n%s", part, whole);

@@ -25,7 +25,8 @@ int end_test(void **state);
 /* These end the program as a counted skip: always, or if the back end cannot run here. */
 _Noreturn void skip_suite(const char *reason);
 void require_backend(void);
-bool on_gpu(void);
+weft_backend backend_in_use(void);
+bool on_gpu(void); /* a simulated one too */
 
 /* The last call must have reported this status, with a message that contains `text`. */
 void assert_failed(weft_status status, const char *text);

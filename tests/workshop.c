@@ -14,7 +14,7 @@ int open_workshop(void **state WEFT_UNUSED) {
     setenv("PATH", path, 1);
     free(path);
     setenv("WEFT_CC", HOST_CC, 1);
-    unsetenv("WEFT_TARGETS");
+    setenv("WEFT_TARGETS", WITH_GPU ? "sim" : "", 1);
     snprintf(scratch, sizeof scratch, "%s/scratch", folder);
     setenv("TMPDIR", scratch, 1);
     return mkdir(scratch, 0700);
@@ -45,8 +45,10 @@ static const char *run(const char *command, bool should_succeed) {
 const char *succeeds(const char *command) { return run(command, true); }
 const char *fails(const char *command) { return run(command, false); }
 
-void assert_runs_with_gpu_code(const char *binary, const char *command, const char *expected) {
-    if (WITH_GPU && shell("grep -qF '.visible .entry' '%s'", binary)->status)
-        fail_msg("%s has no GPU code", binary);
+void assert_runs_with_gpu_code(const char *command, const char *expected) {
     assert_string_equal(succeeds(command), expected);
+    if (!WITH_GPU) return;
+    char simulated[4096];
+    snprintf(simulated, sizeof simulated, "export WEFT_BACKEND=sim; %s", command);
+    assert_string_equal(succeeds(simulated), expected);
 }

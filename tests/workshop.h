@@ -14,7 +14,7 @@ __attribute__((format(printf, 2, 3))) void write_source(const char *name, const 
 const char *succeeds(const char *command);
 const char *fails(const char *command);
 
-/* The program or library `binary` must have GPU code, and `command`, which runs it, print this. */
-void assert_runs_with_gpu_code(const char *binary, const char *command, const char *expected);
+/* A command must print this both on the CPU and on the simulator, which needs the GPU code. */
+void assert_runs_with_gpu_code(const char *command, const char *expected);
 
 #endif

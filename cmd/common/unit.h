@@ -5,10 +5,17 @@
 #ifndef WEFT_CMD_UNIT_H
 #define WEFT_CMD_UNIT_H
 
-#include <stdint.h>
+#include <inttypes.h>
 
 #define WEFT_UNIT_SECTION ".weft.bitcode"
 #define WEFT_KERNEL_SECTION "weft_kernels"
+
+/*
+ * Each writable static variable also gets a hidden global name, from its unit's id and its own
+ * name, by which the GPU code's tables can point to it.
+ */
+#define WEFT_STATIC_PREFIX "weft.static."
+#define WEFT_STATIC_ALIAS WEFT_STATIC_PREFIX "%016" PRIx64 ".%s"
 
 /* The payload follows, padded to 8 bytes. */
 typedef struct {

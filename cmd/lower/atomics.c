@@ -55,16 +55,16 @@ const char *atomic_obstacle(const gpu_program *program, LLVMValueRef i) {
 
 static LLVMValueRef to_bits(LLVMBuilderRef builder, LLVMValueRef value, unsigned size) {
     if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
-        return LLVMBuildPtrToInt(builder, value, LLVMInt64Type(), "");
-    return LLVMBuildZExt(builder, LLVMBuildBitCast(builder, value, LLVMIntType(8 * size), ""),
-                         LLVMInt64Type(), "");
+        return LLVMBuildPtrToInt(builder, value, int_type(64), "");
+    return LLVMBuildZExt(builder, LLVMBuildBitCast(builder, value, int_type(8 * size), ""),
+                         int_type(64), "");
 }
 
 static LLVMValueRef from_bits(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTypeRef type,
                               unsigned size) {
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
         return LLVMBuildIntToPtr(builder, bits, type, "");
-    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, bits, LLVMIntType(8 * size), ""), type,
+    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, bits, int_type(8 * size), ""), type,
                             "");
 }
 
@@ -75,11 +75,11 @@ static void call_library(const gpu_program *program, LLVMValueRef i) {
     const bool swaps = LLVMIsAAtomicCmpXchgInst(i);
     LLVMValueRef first = to_bits(builder, LLVMGetOperand(i, 1), size);
     LLVMValueRef arguments[] = {
-        LLVMGetOperand(i, 0), LLVMConstInt(LLVMInt32Type(), size, false),
-        swaps ? first : LLVMConstInt(LLVMInt32Type(), (unsigned)operation_of(i), false),
+        LLVMGetOperand(i, 0), int32(size),
+        swaps ? first : int32((unsigned)operation_of(i)),
         swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
     LLVMValueRef old = build_call(builder, swaps ? "weft_gpu_atomic_cas" : "weft_gpu_atomic_rmw",
-                                  LLVMInt64Type(), arguments, COUNT_OF(arguments));
+                                  int_type(64), arguments, COUNT_OF(arguments));
     LLVMValueRef result = from_bits(builder, old, type, size);
     if (swaps) {
         result = LLVMBuildInsertValue(builder, LLVMGetPoison(LLVMTypeOf(i)), result, 0, "");
@@ -90,7 +90,7 @@ static void call_library(const gpu_program *program, LLVMValueRef i) {
 }
 
 static void fence_before(LLVMValueRef i, const char *name) {
-    build_call(build_before(i), name, LLVMVoidType(), NULL, 0);
+    build_call(build_before(i), name, void_type(), NULL, 0);
 }
 
 static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicOrdering order) {

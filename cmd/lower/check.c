@@ -2,6 +2,7 @@
  * Refuses what a GPU would get wrong or LLVM cannot compile. It looks after inlining, so code that
  * a kernel's constants rule out does no harm.
  */
+#include "lower/flow.h"
 #include "lower/lower.h"
 #include "lower/trail.h"
 
@@ -9,11 +10,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A call of a function with this prefix marks a hazard. The rest of the name says what it is. */
+/* A call of a function with this prefix marks a hazard. The name goes on with what, and the cure. */
 #define HAZARD "weft.hazard."
 
 static const char general_cure[] =
     "Do without it, or define the kernel for the host only (WEFT_HOST_FOR and its kin).";
+
+void mark_hazard(LLVMValueRef instruction, const char *what, const char *cure) {
+    while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
+    build_call(build_before(instruction), text_of(HAZARD "%s\n%s", what, cure), void_type(), NULL, 0);
+}
 
 /* clang pads an _Atomic struct to a power of two as {struct, [n x i8]}, and gcc does not. */
 static bool is_padded_atomic(LLVMTypeRef type) {
@@ -22,7 +28,7 @@ static bool is_padded_atomic(LLVMTypeRef type) {
                 padding = LLVMStructGetTypeAtIndex(type, 1);
     return LLVMGetTypeKind(value) == LLVMStructTypeKind && !LLVMIsLiteralStruct(value) &&
            LLVMGetTypeKind(padding) == LLVMArrayTypeKind &&
-           LLVMGetElementType(padding) == LLVMInt8Type();
+           LLVMGetElementType(padding) == int_type(8);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): types nest
@@ -61,8 +67,7 @@ void mark_hazards(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) {
             const char *hazard = early_hazard(program, i);
-            if (hazard)
-                build_call(build_before(i), text_of(HAZARD "%s", hazard), LLVMVoidType(), NULL, 0);
+            if (hazard) mark_hazard(i, hazard, general_cure);
         }
 }
 
@@ -70,8 +75,7 @@ typedef struct {
     const gpu_program *program;
     LLVMModuleRef libc;
     const char *kernel_name;
-    LLVMValueRef *seen; /* this kernel's functions and tables */
-    size_t seen_count;
+    value_set seen; /* this kernel's functions and tables */
     bool refused, missed_a_definition;
 } inspection;
 
@@ -80,30 +84,7 @@ static void refuse(inspection *state, const trail *at, const char *what, const c
     state->refused = true;
 }
 
-static bool is_new(inspection *state, LLVMValueRef global) {
-    for (size_t k = 0; k < state->seen_count; k++)
-        if (state->seen[k] == global) return false;
-    state->seen =
-        (LLVMValueRef *)resize((void *)state->seen, state->seen_count + 1, sizeof(LLVMValueRef));
-    state->seen[state->seen_count++] = global;
-    return true;
-}
-
 // NOLINTBEGIN(misc-no-recursion): these follow the program's values and calls
-
-/* Whether a called pointer can only be one of the GPU's own functions. */
-static bool is_own_function(LLVMValueRef pointer, int depth) {
-    if (depth == 0) return false;
-    if (LLVMIsALoadInst(pointer))
-        return is_own_function(base_of(LLVMGetOperand(pointer, 0)), depth - 1);
-    if (!LLVMIsASelectInst(pointer) && !LLVMIsAPHINode(pointer))
-        return LLVMIsAFunction(pointer) || LLVMIsAGlobalVariable(pointer) ||
-               LLVMIsAConstantPointerNull(pointer);
-    for (int k = LLVMIsASelectInst(pointer) ? 1 : 0; k < LLVMGetNumOperands(pointer); k++)
-        if (!is_own_function(base_of(LLVMGetOperand(pointer, (unsigned)k)), depth - 1))
-            return false;
-    return true;
-}
 
 /* Whether a pointer can be the address of a function or constant, or else one passed in. */
 static bool may_be(bool own, LLVMValueRef pointer, int depth) {
@@ -124,7 +105,7 @@ static bool may_be(bool own, LLVMValueRef pointer, int depth) {
 /* The GPU has its own copy of each function and constant, so the host's address never matches. */
 static bool compares_with_host_address(LLVMValueRef comparison) {
     LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
-    if (LLVMGetTypeKind(LLVMTypeOf(a)) != LLVMPointerTypeKind) return false;
+    if (!is_pointer(a)) return false;
     return (may_be(true, a, 3) && !may_be(true, b, 3) && may_be(false, b, 3)) ||
            (may_be(true, b, 3) && !may_be(true, a, 3) && may_be(false, a, 3));
 }
@@ -158,14 +139,14 @@ static const char *call_obstacle(LLVMValueRef call) {
         size_t length;
         LLVMGetInlineAsmAsmString(called, &length);
         const bool only_a_barrier =
-            !length && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == LLVMVoidType();
+            !length && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == void_type();
         return only_a_barrier ? NULL : "inline assembly";
     }
-    if (!is_own_function(called, 8)) return "a function pointer that may be the host's";
-    if (starts_with(name, HAZARD)) return name + strlen(HAZARD);
+    if (!points_to_own_constant(called)) return "a function pointer that may be the host's";
     if (starts_with(name, "llvm.va_")) return "a function with variable arguments";
     if (is_listed(name, "llvm.x86.* llvm.aarch64.* llvm.experimental.constrained.* "
-                        "llvm.frameaddress* llvm.returnaddress"))
+                        "llvm.frameaddress* llvm.returnaddress* llvm.read* llvm.write_register* "
+                        "llvm.thread.pointer* llvm.eh.* llvm.clear_cache* llvm.get.rounding llvm.set.rounding"))
         return text_of("the host's intrinsic %s", name + strlen("llvm."));
     return print_obstacle(call);
 }
@@ -206,15 +187,21 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
 static void inspect_declaration(inspection *state, LLVMValueRef global, const trail *at) {
     const char *name = name_of(global);
     if (!LLVMIsAFunction(global) && !LLVMIsGlobalConstant(global)) {
-        refuse(state, at, text_of("the host's variable %s", name),
-               "Pass its value as an argument, or make it const.");
+        refuse(state, at,
+               text_of("the host's variable %s, through a constant that holds its address",
+                       variable_name(global)),
+               "Make the variable const, or store an index instead of the address.");
+        return;
+    }
+    if (starts_with(name, HAZARD)) {
+        const char *what = name + strlen(HAZARD), *cure = strchr(what, '\n') + 1;
+        refuse(state, at, text_of("%.*s", (int)(cure - 1 - what), what), cure);
         return;
     }
     LLVMValueRef provided = LLVMGetNamedFunction(state->libc, name);
-    if (starts_with(name, "llvm.") || starts_with(name, HAZARD) ||
-        (provided && !LLVMIsDeclaration(provided)))
+    if (is_listed(name, "llvm.* weft.* weft_gpu_*") || (provided && !LLVMIsDeclaration(provided)))
         return;
-    if (is_listed(name, "printf puts") && at && callee_of(at->instruction) == global) return;
+    if (at && callee_of(at->instruction) == global && is_print(at->instruction)) return;
     state->missed_a_definition = true;
     refuse(state, at, text_of(LLVMIsAFunction(global) ? "%s()" : "the constant %s", name),
            "Define it in an object or static library that weftcc compiles, or define the kernel "
@@ -229,7 +216,7 @@ static void inspect_constant(inspection *state, LLVMValueRef value, const trail 
     else if (LLVMIsAGlobalValue(value) && LLVMIsDeclaration(value))
         inspect_declaration(state, value, at);
     else if (LLVMIsAFunction(value)) inspect_function(state, value, at);
-    else if (LLVMIsAGlobalValue(value) && !is_new(state, value)) return;
+    else if (LLVMIsAGlobalValue(value) && !include(&state->seen, value)) return;
     else if (LLVMIsAGlobalValue(value) && leads_to(value, value, 8))
         refuse(state, at, text_of("the self-referring constant %s", name_of(value)),
                "Store indices in it instead of pointers.");
@@ -239,12 +226,7 @@ static void inspect_constant(inspection *state, LLVMValueRef value, const trail 
 }
 
 static void inspect_function(inspection *state, LLVMValueRef f, const trail *caller) {
-    for (const trail *t = caller; t; t = t->caller)
-        if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(t->instruction)) == f) {
-            refuse(state, caller, text_of("a recursive call of %s()", name_of(f)), general_cure);
-            return;
-        }
-    if (!is_new(state, f)) return;
+    if (!include(&state->seen, f)) return;
     EACH_INSTRUCTION(i, f) {
         const trail here = {caller, i};
         const char *what = obstacle(state->program, i);
@@ -256,13 +238,14 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
 
 // NOLINTEND(misc-no-recursion)
 
-void check_kernels(const gpu_program *program, const linked_program *source, LLVMModuleRef libc) {
-    inspection state = {.program = program, .libc = libc};
+void check_kernels(const gpu_program *program, const linked_program *source) {
+    /* Every vendor's math library has the same functions. */
+    inspection state = {.program = program, .libc = open_own_library(program, "sim_math")};
     for (const kernel *k = source->kernels.item; k < source->kernels.item + source->kernels.count;
          k++) {
         state.kernel_name = k->name;
-        state.seen_count = 0;
-        inspect_constant(&state, LLVMGetNamedGlobal(program->module, k->symbol), NULL);
+        forget_values(&state.seen);
+        inspect_constant(&state, body_of(program, k), NULL);
     }
     for (size_t k = 0; state.missed_a_definition && k < source->unreadable.count; k++)
         fprintf(stderr, "weftcc: note: this file did not compile for the GPU:\n%s",

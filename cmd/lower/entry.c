@@ -1,87 +1,63 @@
-/* Builds each kernel's entry point, which hands its parameters to a pattern. */
-#include "lower/lower.h"
+#include "lower/target.h"
 
-#include <ctype.h>
-#include <launch.h>
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-/* Profilers show this name, and PTX allows only ASCII in it. */
-static const char *entry_name(const kernel *k, size_t number) {
-    char *name = text_of("%s$%zu", k->name, number);
-    for (char *c = name; *c; c++)
-        if (!isascii(*c)) *c = 'u';
-    return name;
+parameter_list parameters_of(const gpu_program *program, const kernel *k) {
+    uint64_t alignment = BODY_NUMBER(program, k, arguments_align);
+    if (k->context.count && alignment < WEFT_CONTEXT_ALIGNMENT) alignment = WEFT_CONTEXT_ALIGNMENT;
+    return (parameter_list){
+        {{weft_gpu_launch_bytes(BODY_NUMBER(program, k, rank)), _Alignof(weft_gpu_launch)},
+         {k->context.start + k->context.bytes, alignment},
+         {BODY_NUMBER(program, k, value_size), BODY_NUMBER(program, k, value_align)}},
+        BODY_NUMBER(program, k, pattern) == WEFT_PATTERN_SCAN ? 3 : 2};
 }
 
-static void pass_by_value(LLVMValueRef entry, unsigned parameter, uint64_t size,
-                          uint64_t alignment) {
-    LLVMContextRef context = LLVMGetGlobalContext();
-    LLVMAddAttributeAtIndex(entry, parameter + 1,
-                            LLVMCreateTypeAttribute(context, attribute_kind("byval"),
-                                                    LLVMArrayType2(LLVMInt8Type(), size)));
-    LLVMAddAttributeAtIndex(entry, parameter + 1,
-                            LLVMCreateEnumAttribute(context, attribute_kind("align"), alignment));
-}
-
-static void annotate(const gpu_program *program, LLVMValueRef entry, const char *key,
-                     LLVMValueRef value) {
-    LLVMValueRef note[] = {entry, LLVMMDString(key, (unsigned)strlen(key)), value};
-    LLVMAddNamedMetadataOperand(program->module, "nvvm.annotations",
-                                LLVMMDNode(note, COUNT_OF(note)));
-}
-
-/* Keeps registers few enough for this many groups to share a multiprocessor. */
-static void require_groups(const gpu_program *program, LLVMValueRef entry, const kernel *k) {
-    annotate(program, entry, "maxntidx", LLVMConstInt(LLVMInt32Type(), k->threads, false));
-    annotate(program, entry, "minctasm", LLVMConstInt(LLVMInt32Type(), k->groups, false));
-}
-
-/* Lets a kernel take its parameters' addresses without copying them to every thread's stack. */
-static void declare_parameters_constant(const gpu_program *program, LLVMValueRef entry) {
-    LLVMValueRef numbers[3];
-    for (unsigned k = 0; k < LLVMCountParams(entry); k++)
-        numbers[k] = LLVMConstInt(LLVMInt32Type(), k + 1, false);
-    annotate(program, entry, "grid_constant", LLVMMDNode(numbers, LLVMCountParams(entry)));
-}
-
-void build_entry(const gpu_program *program, kernel *k, size_t number) {
-    static const char *const patterns[] = {[WEFT_PATTERN_FOR] = "weft_gpu_for",
-                                           [WEFT_PATTERN_REDUCE] = "weft_gpu_reduce",
-                                           [WEFT_PATTERN_SCAN] = "weft_gpu_scan"};
-    enum { MOST_ARGUMENT_BYTES = 30000, MOST_PARAMETER_BYTES = 32764 };
-    _Static_assert(MOST_ARGUMENT_BYTES + sizeof(weft_gpu_launch) + WEFT_MAX_VALUE_BYTES <
-                       MOST_PARAMETER_BYTES,
-                   "all three parameters must fit");
+static const char *pattern_of(const gpu_program *program, const kernel *k) {
     const uint64_t pattern = BODY_NUMBER(program, k, pattern);
-    const uint64_t size = BODY_NUMBER(program, k, arguments_size);
-    if (size > MOST_ARGUMENT_BYTES)
-        die("the arguments of kernel \"%s\" take %zu bytes, and a GPU takes %d; pass the large "
-            "ones by pointer",
-            k->name, (size_t)size, MOST_ARGUMENT_BYTES);
+    if (pattern != WEFT_PATTERN_SCAN) return pattern == WEFT_PATTERN_FOR ? "weft_gpu_for" : "weft_gpu_reduce";
+    return weft_value_is_large(BODY_NUMBER(program, k, value_size)) ? "weft_gpu_scan_large" : "weft_gpu_scan";
+}
 
-    const bool has_start = pattern == WEFT_PATTERN_SCAN;
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetGlobalContext(), 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), (LLVMTypeRef[]){pointer, pointer, pointer},
-                                        has_start ? 3 : 2, false);
-    LLVMValueRef entry = LLVMAddFunction(program->module, entry_name(k, number), type);
-    LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
-    pass_by_value(entry, 0, weft_gpu_launch_bytes(BODY_NUMBER(program, k, rank)),
-                  _Alignof(weft_gpu_launch));
-    pass_by_value(entry, 1, size, BODY_NUMBER(program, k, arguments_align));
-    if (has_start)
-        pass_by_value(entry, 2, BODY_NUMBER(program, k, value_size),
-                      BODY_NUMBER(program, k, value_align));
-    declare_parameters_constant(program, entry);
-    if (k->groups) require_groups(program, entry, k);
+/* Inlined code keeps its lines only in a function that has one. This gives it the definition's. */
+static LLVMMetadataRef locate_entry(LLVMValueRef entry, const kernel *k, LLVMMetadataRef body) {
+    static const char producer[] = "weftcc";
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(LLVMGetGlobalParent(entry));
+    LLVMMetadataRef file = LLVMDIScopeGetFile(body);
+    const unsigned line = LLVMDISubprogramGetLine(body);
+    const char *name = text_of("weft_entry_of_%s", k->name);
+    LLVMDIBuilderCreateCompileUnit(builder, LLVMDWARFSourceLanguageC99, file, producer, strlen(producer), true, "", 0, 0,
+                                   "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
+    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMSetSubprogram(entry, LLVMDIBuilderCreateFunction(builder, file, name, strlen(name), "", 0, file, line, type,
+                                                         false, true, line, LLVMDIFlagZero, true));
+    LLVMDIBuilderFinalize(builder);
+    LLVMDisposeDIBuilder(builder);
+    return LLVMDIBuilderCreateDebugLocation(llvm(), line, 0, LLVMGetSubprogram(entry), NULL);
+}
 
-    LLVMValueRef arguments[] = {LLVMGetNamedGlobal(program->module, k->symbol),
-                                LLVMConstInt(LLVMInt32Type(), k->items, false),
-                                LLVMGetParam(entry, 0), LLVMGetParam(entry, 1),
-                                has_start ? LLVMGetParam(entry, 2) : LLVMConstNull(pointer)};
-    LLVMBuilderRef builder = build_at_end(LLVMAppendBasicBlock(entry, ""));
-    const bool large_scan = has_start && weft_value_is_large(BODY_NUMBER(program, k, value_size));
-    build_call(builder, large_scan ? "weft_gpu_scan_large" : patterns[pattern], LLVMVoidType(),
-               arguments, COUNT_OF(arguments));
+static void build_entry(const gpu_program *program, const kernel *k, const vendor *v) {
+    const parameter_list parameters = parameters_of(program, k);
+    LLVMTypeRef pointer = pointer_type(v->parameter_space), types[] = {pointer, pointer, pointer};
+    LLVMValueRef entry =
+        LLVMAddFunction(program->module, k->entry, LLVMFunctionType(void_type(), types, parameters.count, false));
+    v->mark_entry(entry, k, &parameters);
+
+    LLVMBuilderRef builder = build_at_end(LLVMAppendBasicBlockInContext(llvm(), entry, ""));
+    LLVMMetadataRef body = LLVMGetSubprogram(BODY_FUNCTION(program, k, call));
+    if (body) LLVMSetCurrentDebugLocation2(builder, locate_entry(entry, k, body));
+    enum { LAUNCH = 2, ARGUMENTS, START };
+    LLVMValueRef passed[] = {body_of(program, k), int32(k->items), [START] = LLVMConstNull(pointer_type(0))};
+    for (unsigned n = 0; n < parameters.count; n++)
+        passed[LAUNCH + n] = LLVMBuildPointerCast(builder, LLVMGetParam(entry, n), pointer_type(0), "");
+    if (k->context.is_shared)
+        build_call(builder, "weft_gpu_share_context", void_type(),
+                   (LLVMValueRef[]){build_offset(builder, passed[ARGUMENTS], int64(k->context.start))}, 1);
+    build_call(builder, pattern_of(program, k), void_type(), passed, COUNT_OF(passed));
     LLVMBuildRetVoid(builder);
-    k->symbol = text_of("%s", name_of(entry));
+}
+
+void build_entries(const gpu_program *program, kernel_list kernels, const vendor *v) {
+    EACH_KERNEL(k, kernels) build_entry(program, k, v);
+    link_own_libraries(program, WORDS("calls"));
 }

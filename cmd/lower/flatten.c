@@ -74,9 +74,10 @@ static void fix_stack(LLVMValueRef f) {
             replace(i, LLVMGetPoison(LLVMTypeOf(i)));
         } else if (!at_start && LLVMIsAAllocaInst(i) && LLVMIsAConstantInt(LLVMGetOperand(i, 0))) {
             const uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0));
-            LLVMValueRef slot = stack_slot(i, LLVMArrayType2(LLVMGetAllocatedType(i), length));
-            LLVMSetAlignment(slot, LLVMGetAlignment(i));
-            replace(i, slot);
+            LLVMValueRef local = LLVMBuildAlloca(build_before(first_instruction(f)),
+                                                LLVMArrayType2(LLVMGetAllocatedType(i), length), "");
+            LLVMSetAlignment(local, LLVMGetAlignment(i));
+            replace(i, LLVMBuildPointerCast(build_before(i), local, LLVMTypeOf(i), ""));
         }
     }
 }
@@ -91,7 +92,7 @@ static bool has_calls_to_inline(const gpu_program *program) {
 }
 
 void flatten(const gpu_program *program) {
-    run_passes(program, "function(sroa,early-cse,simplifycfg)");
+    run_passes(program, "function(sroa,early-cse,simplifycfg,tailcallelim)");
     for (int round = 0; round == 0 || (round < MOST_ROUNDS && has_calls_to_inline(program));
          round++) {
         mark_for_inlining(program);

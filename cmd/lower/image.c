@@ -1,60 +1,54 @@
-/* Packs GPU code into an object file for the host. */
-#include "backend/gpu/image.h"
-#include "lower/lower.h"
+/* Each record here is a run of 8-byte fields, in the order of its struct in backend/gpu/image.h. */
+#include "lower/target.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { CODE_ALIGNMENT = 16 };
 
-/* Adds data with its terminating NUL, and returns its offset. */
-static uint64_t place(bytes *image, const char *data, size_t size, size_t alignment) {
-    pad_to(image, alignment);
-    const uint64_t offset = image->size;
-    append(image, data, size + 1);
-    return offset;
+LLVMValueRef add_record(LLVMModuleRef module, LLVMValueRef *fields, size_t count) {
+    LLVMValueRef record = add_constant(module, LLVMConstStructInContext(llvm(), fields, (unsigned)count, false));
+    LLVMSetAlignment(record, sizeof(uint64_t));
+    return record;
 }
 
-static bytes pack(kernel_list kernels, const target_code *codes, size_t count) {
-    const weft_image header = {WEFT_ABI, (uint32_t)count, (uint32_t)kernels.count};
-    bytes tables = {NULL, 0}, image = {NULL, 0};
-    append(&tables, &header, sizeof header);
-    append(&image, "", 1);
-    pad_to(&image, sizeof header + count * sizeof(weft_image_code) +
-                       kernels.count * sizeof(weft_image_kernel));
-    for (const target_code *c = codes; c < codes + count; c++) {
-        weft_image_code entry = {.offset =
-                                     place(&image, c->code.data, c->code.size, CODE_ALIGNMENT)};
-        snprintf(entry.target, sizeof entry.target, "%s", c->target);
-        append(&tables, &entry, sizeof entry);
-    }
-    for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
-        weft_image_kernel entry = {.unit = k->signature.unit,
-                                   .items = k->items,
-                                   .threads = k->threads,
-                                   .shared_bytes = k->shared_bytes,
-                                   .writes = k->writes};
-        entry.name_offset = place(&image, k->name, strlen(k->name), 1);
-        entry.entry_offset = place(&image, k->symbol, strlen(k->symbol), 1);
-        append(&tables, &entry, sizeof entry);
-    }
-    memcpy(image.data, tables.data, tables.size);
-    return image;
-}
-
-void write_image(const char *path, const char *host_triple, kernel_list kernels,
-                 const target_code *codes, size_t count) {
-    const bytes image = pack(kernels, codes, count);
-    LLVMTargetMachineRef host = machine_for(host_triple, "", "", LLVMCodeModelDefault);
-    LLVMModuleRef module = LLVMModuleCreateWithName("weft_image");
-    LLVMSetTarget(module, host_triple);
-    LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(host));
-    LLVMValueRef content =
-        LLVMConstStringInContext2(LLVMGetGlobalContext(), image.data, image.size, true);
-    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(content), "weft_linked_image");
-    LLVMSetInitializer(global, content);
-    LLVMSetGlobalConstant(global, true);
-    LLVMSetVisibility(global, LLVMHiddenVisibility);
+LLVMValueRef add_code(LLVMModuleRef module, bytes code) {
+    LLVMValueRef global = add_constant(module, LLVMConstStringInContext2(llvm(), code.data, code.size, false));
     LLVMSetAlignment(global, CODE_ALIGNMENT);
-    write_file(path, emit(host, module, LLVMObjectFile));
+    return global;
+}
+
+#define FIELDS(...) \
+    LLVMConstStructInContext(llvm(), (LLVMValueRef[]){__VA_ARGS__}, COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})), false)
+
+static LLVMValueRef host_variable(LLVMModuleRef module, const char *symbol) {
+    if (!symbol) return int64(0);
+    LLVMValueRef declared = LLVMGetNamedGlobal(module, symbol);
+    return declared ? declared : LLVMAddGlobal(module, int_type(8), symbol);
+}
+
+static LLVMValueRef describe_kernel(LLVMModuleRef module, const kernel *k) {
+    const kernel_context *context = &k->context;
+    LLVMValueRef slots[context->count + 1];
+    for (size_t n = 0; n < context->count; n++) {
+        const slot *s = &context->slots[n];
+        slots[n] = FIELDS(int64(s->kind), host_variable(module, s->symbol), int64(context->start + s->offset),
+                          int64(s->bytes));
+    }
+    return FIELDS(int64(k->signature.unit), add_text(module, k->name), add_text(module, k->entry), int64(k->items),
+                  int64(k->threads), int64(k->shared_bytes), int64(k->writes), int64(k->stack_bytes),
+                  int64(k->argument_bytes), int64(context->start + context->bytes), int64(context->count),
+                  add_record(module, slots, context->count));
+}
+
+void add_image(LLVMModuleRef module, kernel_list kernels, words targets, LLVMValueRef *codes) {
+    LLVMValueRef *entries = (LLVMValueRef *)resize(NULL, kernels.count, sizeof(void *));
+    for (size_t n = 0; n < kernels.count; n++) entries[n] = describe_kernel(module, &kernels.item[n]);
+    for (size_t n = 0; n < targets.count; n++) codes[n] = FIELDS(add_text(module, targets.item[n]), codes[n]);
+    LLVMValueRef fields[] = {int64(WEFT_ABI), int64(targets.count), add_record(module, codes, targets.count),
+                             int64(kernels.count), add_record(module, entries, kernels.count)};
+    LLVMValueRef image = add_record(module, fields, COUNT_OF(fields));
+    rename_value(image, "weft_linked_image");
+    LLVMSetLinkage(image, LLVMExternalLinkage);
+    LLVMSetVisibility(image, LLVMHiddenVisibility);
+    free((void *)entries);
 }

@@ -6,14 +6,42 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
+LLVMContextRef llvm(void) {
+    static LLVMContextRef context;
+    if (!context) context = LLVMContextCreate();
+    return context;
+}
+
+LLVMTypeRef int_type(unsigned bits) { return LLVMIntTypeInContext(llvm(), bits); }
+LLVMTypeRef bytes_type(uint64_t count) { return LLVMArrayType2(int_type(8), count); }
+LLVMTypeRef void_type(void) { return LLVMVoidTypeInContext(llvm()); }
+LLVMValueRef int32(uint64_t value) { return LLVMConstInt(int_type(32), value, false); }
+LLVMValueRef int64(uint64_t value) { return LLVMConstInt(int_type(64), value, false); }
+
+LLVMTypeRef pointer_type(unsigned address_space) {
+    return LLVMPointerTypeInContext(llvm(), address_space);
+}
+
+bool is_pointer(LLVMValueRef value) {
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
+}
+
 LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features,
-                                 LLVMCodeModel model) {
+                                 LLVMCodeGenOptLevel effort, LLVMCodeModel model) {
     LLVMTargetRef target;
     char *error;
     if (LLVMGetTargetFromTriple(triple, &target, &error))
         die("this LLVM cannot build for %s: %s", triple, error);
-    return LLVMCreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelAggressive,
-                                   LLVMRelocPIC, model);
+    return LLVMCreateTargetMachine(target, triple, processor, features, effort, LLVMRelocPIC, model);
+}
+
+gpu_program branch_for(const gpu_program *program, LLVMTargetMachineRef machine) {
+    gpu_program branch = *program;
+    branch.module = LLVMCloneModule(program->module);
+    branch.machine = machine;
+    branch.layout = LLVMCreateTargetDataLayout(machine);
+    retarget(&branch, branch.module);
+    return branch;
 }
 
 bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type) {
@@ -36,7 +64,7 @@ void run_passes(const gpu_program *program, const char *passes) {
 }
 
 void retarget(const gpu_program *program, LLVMModuleRef module) {
-    LLVMSetTarget(module, program->triple);
+    LLVMSetTarget(module, LLVMGetTargetMachineTriple(program->machine));
     LLVMSetModuleDataLayout(module, program->layout);
     LLVMSetModuleInlineAsm2(module, "", 0);
 }
@@ -47,16 +75,29 @@ LLVMModuleRef open_library(const char *path) {
     char *error;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
         die("cannot read %s: %s", path, error);
-    if (LLVMGetBitcodeModule2(buffer, &library)) die("%s is not bitcode for this LLVM", path);
+    if (LLVMGetBitcodeModuleInContext2(llvm(), buffer, &library)) die("%s is not bitcode for this LLVM", path);
     return library;
 }
 
+static void yield_to_program(LLVMValueRef global) {
+    if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
+        LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+}
+
+/* The library keeps its own layout, by which its bodies are still to be read. */
 void link_library(const gpu_program *program, LLVMModuleRef library) {
-    retarget(program, library);
-    EACH_FUNCTION(f, library)
-        if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage)
-            LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
+    EACH_FUNCTION(f, library) yield_to_program(f);
+    EACH_GLOBAL(g, library) yield_to_program(g);
     if (LLVMLinkModules2(program->module, library)) die("cannot link the device library");
+}
+
+LLVMModuleRef open_own_library(const gpu_program *program, const char *name) {
+    return open_library(text_of("%s/%s.bc", program->library_dir, name));
+}
+
+void link_own_libraries(const gpu_program *program, words names) {
+    for (size_t k = 0; k < names.count; k++)
+        link_library(program, open_own_library(program, names.item[k]));
 }
 
 const char *name_of(LLVMValueRef value) { return LLVMGetValueName2(value, &(size_t){0}); }
@@ -73,6 +114,24 @@ const char *constant_text(LLVMValueRef pointer) {
     return text_of("%.*s", (int)length, characters);
 }
 
+LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef content) {
+    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(content), "");
+    LLVMSetInitializer(global, content);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+    return global;
+}
+
+LLVMValueRef add_text(LLVMModuleRef module, const char *text) {
+    return add_constant(module, LLVMConstStringInContext2(llvm(), text, strlen(text), false));
+}
+
+bool is_local_symbol(LLVMValueRef global) {
+    const LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
 LLVMValueRef callee_of(LLVMValueRef instruction) {
     return LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
 }
@@ -82,11 +141,34 @@ const char *callee_name(LLVMValueRef instruction) {
     return callee ? name_of(callee) : "";
 }
 
+bool is_offset(LLVMValueRef value) {
+    return LLVMIsAGetElementPtrInst(value) ||
+           (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr);
+}
+
 LLVMValueRef base_of(LLVMValueRef pointer) {
-    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
-           (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMGetElementPtr))
+    while (is_offset(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
         pointer = LLVMGetOperand(pointer, 0);
     return pointer;
+}
+
+unsigned operand_number(LLVMUseRef use) {
+    unsigned number = 0;
+    while (LLVMGetOperandUse(LLVMGetUser(use), number) != use) number++;
+    return number;
+}
+
+bool is_only_called(LLVMValueRef function) {
+    EACH_USE(use, function) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!LLVMIsACallInst(user) || operand_number(use) < LLVMGetNumArgOperands(user))
+            return false;
+    }
+    return is_local_symbol(function);
+}
+
+LLVMValueRef function_of(LLVMValueRef instruction) {
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
 LLVMValueRef first_instruction(LLVMValueRef function) {
@@ -112,16 +194,28 @@ bool has_attribute(LLVMValueRef function, const char *name) {
 void add_attribute(LLVMValueRef function, const char *name) {
     LLVMAddAttributeAtIndex(
         function, LLVMAttributeFunctionIndex,
-        LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), 0));
+        LLVMCreateEnumAttribute(llvm(), attribute_kind(name), 0));
 }
 
 void remove_attribute(LLVMValueRef function, const char *name) {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
+void set_property(LLVMValueRef function, const char *key, const char *value) {
+    LLVMAddTargetDependentFunctionAttr(function, key, value);
+}
+
+void pass_in_memory(LLVMValueRef function, unsigned parameter, const char *passing, uint64_t size,
+                    uint64_t alignment) {
+    LLVMAddAttributeAtIndex(function, parameter + 1,
+                            LLVMCreateTypeAttribute(llvm(), attribute_kind(passing), bytes_type(size)));
+    LLVMAddAttributeAtIndex(function, parameter + 1,
+                            LLVMCreateEnumAttribute(llvm(), attribute_kind("align"), alignment));
+}
+
 static LLVMBuilderRef the_builder(LLVMMetadataRef location) {
     static LLVMBuilderRef builder;
-    if (!builder) builder = LLVMCreateBuilder();
+    if (!builder) builder = LLVMCreateBuilderInContext(llvm());
     LLVMSetCurrentDebugLocation2(builder, location);
     return builder;
 }
@@ -150,9 +244,15 @@ LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef re
                           arguments, count, "");
 }
 
-LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type) {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
-    return LLVMBuildAlloca(build_before(first_instruction(function)), type, "");
+LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type, unsigned alignment) {
+    LLVMValueRef first = first_instruction(function_of(instruction));
+    LLVMValueRef slot = LLVMBuildAlloca(build_before(first), type, "");
+    LLVMSetAlignment(slot, alignment);
+    return LLVMBuildPointerCast(build_before(first), slot, pointer_type(0), "");
+}
+
+LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset) {
+    return LLVMBuildGEP2(builder, int_type(8), pointer, &offset, 1, "");
 }
 
 void replace(LLVMValueRef instruction, LLVMValueRef with) {

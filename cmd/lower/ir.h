@@ -2,9 +2,8 @@
 #ifndef WEFT_LOWER_IR_H
 #define WEFT_LOWER_IR_H
 
-#include "common/tool.h"
+#include "lower/values.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 
@@ -25,11 +24,22 @@ typedef struct {
     LLVMModuleRef module;
     LLVMTargetMachineRef machine;
     LLVMTargetDataRef layout, host_layout;
-    const char *triple;
+    const char *library_dir; /* of Weft's own bitcode */
 } gpu_program;
 
+LLVMContextRef llvm(void);
+LLVMTypeRef int_type(unsigned bits);
+LLVMTypeRef pointer_type(unsigned address_space);
+LLVMTypeRef bytes_type(uint64_t count);
+LLVMTypeRef void_type(void);
+LLVMValueRef int32(uint64_t value);
+LLVMValueRef int64(uint64_t value);
+bool is_pointer(LLVMValueRef value);
+
 LLVMTargetMachineRef machine_for(const char *triple, const char *processor, const char *features,
-                                 LLVMCodeModel model);
+                                 LLVMCodeGenOptLevel effort, LLVMCodeModel model);
+/* A copy of the program, for another machine. */
+gpu_program branch_for(const gpu_program *program, LLVMTargetMachineRef machine);
 bytes emit(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType type);
 void run_passes(const gpu_program *program, const char *passes);
 void retarget(const gpu_program *program, LLVMModuleRef module);
@@ -38,11 +48,17 @@ void retarget(const gpu_program *program, LLVMModuleRef module);
 LLVMModuleRef open_library(const char *path);
 /* Links the functions of `library` that the program calls, and consumes it. */
 void link_library(const gpu_program *program, LLVMModuleRef library);
+LLVMModuleRef open_own_library(const gpu_program *program, const char *name);
+/* Each may call the ones after it. */
+void link_own_libraries(const gpu_program *program, words names);
 
 const char *name_of(LLVMValueRef value);
 void rename_value(LLVMValueRef value, const char *name);
 /* The text of a constant string, or NULL. */
 const char *constant_text(LLVMValueRef pointer);
+LLVMValueRef add_constant(LLVMModuleRef module, LLVMValueRef content);
+LLVMValueRef add_text(LLVMModuleRef module, const char *text);
+bool is_local_symbol(LLVMValueRef global);
 
 /* The function that an instruction calls directly, or NULL. */
 LLVMValueRef callee_of(LLVMValueRef instruction);
@@ -50,7 +66,12 @@ LLVMValueRef callee_of(LLVMValueRef instruction);
 const char *callee_name(LLVMValueRef instruction);
 /* What a pointer was derived from, by offsets and casts. */
 LLVMValueRef base_of(LLVMValueRef pointer);
+bool is_offset(LLVMValueRef value); /* a getelementptr, as an instruction or a constant */
+unsigned operand_number(LLVMUseRef use);
+/* Whether every use of a function is a call of it. */
+bool is_only_called(LLVMValueRef function);
 
+LLVMValueRef function_of(LLVMValueRef instruction);
 LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef following_instruction(LLVMValueRef instruction);
 
@@ -58,6 +79,10 @@ unsigned attribute_kind(const char *name);
 bool has_attribute(LLVMValueRef function, const char *name);
 void add_attribute(LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);
+void set_property(LLVMValueRef function, const char *key, const char *value);
+/* Passes a parameter's bytes in the way that `passing` names, such as byval. */
+void pass_in_memory(LLVMValueRef function, unsigned parameter, const char *passing, uint64_t size,
+                    uint64_t alignment);
 
 /* The one builder, placed before `instruction` and given its source line. */
 LLVMBuilderRef build_before(LLVMValueRef instruction);
@@ -65,8 +90,9 @@ LLVMBuilderRef build_at_end(LLVMBasicBlockRef block);
 /* Calls a function by name, declaring it if need be. */
 LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
                         LLVMValueRef *arguments, unsigned count);
-/* A stack slot in the function around `instruction`. Moves the builder. */
-LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type);
+/* A stack slot in the function around `instruction`, as a plain pointer. Moves the builder. */
+LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type, unsigned alignment);
+LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset);
 void replace(LLVMValueRef instruction, LLVMValueRef with);
 
 #endif

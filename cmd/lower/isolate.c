@@ -26,6 +26,7 @@ static void hide_variables(LLVMModuleRef module) {
         LLVMSetInitializer(g, NULL);
         LLVMSetLinkage(g, LLVMExternalLinkage);
         LLVMSetComdat(g, NULL);
+        LLVMSetUnnamedAddress(g, LLVMNoUnnamedAddr);
     }
 }
 
@@ -61,19 +62,19 @@ static void internalise(LLVMValueRef global) {
 void make_private(const gpu_program *program, kernel_list kernels) {
     EACH_FUNCTION(f, program->module) {
         internalise(f);
-        drop_host_attributes(f);
+        if (LLVMGetFunctionCallConv(f) != LLVMPTXKernelCallConv &&
+            LLVMGetFunctionCallConv(f) != LLVMAMDGPUKERNELCallConv)
+            drop_host_attributes(f);
     }
     EACH_GLOBAL(g, program->module) internalise(g);
     for (const kernel *k = kernels.item; k < kernels.item + kernels.count; k++) {
-        LLVMValueRef entry = LLVMGetNamedFunction(program->module, k->symbol);
-        LLVMSetLinkage(entry ? entry : LLVMGetNamedGlobal(program->module, k->symbol),
-                       LLVMExternalLinkage);
+        LLVMValueRef entry = LLVMGetNamedFunction(program->module, k->entry);
+        LLVMSetLinkage(entry ? entry : body_of(program, k), LLVMExternalLinkage);
     }
     run_passes(program, "globaldce");
 }
 
 void isolate(const gpu_program *program, kernel_list kernels) {
-    retarget(program, program->module);
     drop_roots(program->module);
     hide_variables(program->module);
     make_private(program, kernels);

@@ -2,10 +2,12 @@
 #include "common/unit.h"
 #include "lower/lower.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Object.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bytes read_section(LLVMBinaryRef binary, const char *wanted) {
@@ -38,8 +40,20 @@ static LLVMValueRef member(LLVMValueRef global, size_t offset) {
                                    (unsigned)(offset / sizeof(uint64_t)));
 }
 
+LLVMValueRef body_of(const gpu_program *program, const kernel *k) {
+    return LLVMGetNamedGlobal(program->module, k->symbol);
+}
+
 LLVMValueRef body_member(const gpu_program *program, const kernel *k, size_t offset) {
-    return member(LLVMGetNamedGlobal(program->module, k->symbol), offset);
+    return member(body_of(program, k), offset);
+}
+
+/* Profilers show this name, and PTX allows only ASCII in it. */
+static const char *entry_name(const kernel *k, size_t number) {
+    char *name = text_of("%s$%zu", k->name, number);
+    for (char *c = name; *c; c++)
+        if (!isascii(*c)) *c = 'u';
+    return name;
 }
 
 /* Gives the kernel's body a name that is unique in the whole program. */
@@ -62,6 +76,14 @@ static void claim_body(LLVMModuleRef unit, kernel *k, size_t number) {
         rename_value(body, text_of("weft.body.%zu", number));
     LLVMSetLinkage(body, LLVMExternalLinkage);
     k->symbol = text_of("%s", name_of(body));
+    k->entry = entry_name(k, number);
+}
+
+/* Gives each static variable the name by which weftcc exported the host's. */
+static void name_statics(LLVMModuleRef unit, uint64_t id) {
+    EACH_GLOBAL(g, unit)
+        if (is_local_symbol(g) && !LLVMIsGlobalConstant(g))
+            rename_value(g, text_of(WEFT_STATIC_ALIAS, id, name_of(g)));
 }
 
 static LLVMModuleRef load_unit(const weft_unit_header *header, const char *payload,
@@ -69,7 +91,7 @@ static LLVMModuleRef load_unit(const weft_unit_header *header, const char *paylo
     LLVMModuleRef unit = NULL;
     const char *errors = header->is_bitcode ? NULL : text_of("%.*s", (int)header->size, payload);
     if (errors) add(&program->unreadable, errors);
-    else if (LLVMParseBitcode2(
+    else if (LLVMParseBitcodeInContext2(llvm(),
                  LLVMCreateMemoryBufferWithMemoryRange(payload, header->size, "unit", false),
                  &unit))
         die("an object holds bitcode that this LLVM cannot read; compile it again");
@@ -80,6 +102,7 @@ static LLVMModuleRef load_unit(const weft_unit_header *header, const char *paylo
             die("the file with kernel \"%s\" did not compile for the GPU:\n%s", k->name, errors);
         claim_body(unit, k, n);
     }
+    if (unit) name_statics(unit, header->id);
     return unit;
 }
 
@@ -116,25 +139,34 @@ static LLVMModuleRef load_units(bytes section, linked_program *program) {
     return link_units(units, count);
 }
 
-/* The symbols whose definition in the linked program is still a weak one. */
-static words weak_symbols(LLVMBinaryRef binary) {
+static int by_name(const void *left, const void *right) {
+    return strcmp(((const host_symbol *)left)->name, ((const host_symbol *)right)->name);
+}
+
+static void read_symbols(LLVMBinaryRef binary, linked_program *program) {
     const bytes table = read_section(binary, ".symtab"), names = read_section(binary, ".strtab");
-    words weak = {NULL, 0};
     Elf64_Sym symbol;
+    program->symbols = resize(NULL, table.size / sizeof symbol, sizeof *program->symbols);
     for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
         memcpy(&symbol, table.data + at, sizeof symbol);
-        if (ELF64_ST_BIND(symbol.st_info) == STB_WEAK && symbol.st_shndx != SHN_UNDEF)
-            add(&weak, names.data + symbol.st_name);
+        if (symbol.st_shndx == SHN_UNDEF) continue;
+        program->symbols[program->symbol_count++] = (host_symbol){
+            names.data + symbol.st_name, symbol.st_size, ELF64_ST_BIND(symbol.st_info) == STB_WEAK};
     }
-    return weak;
+    qsort(program->symbols, program->symbol_count, sizeof *program->symbols, by_name);
+}
+
+const host_symbol *find_symbol(const linked_program *program, const char *name) {
+    return bsearch(&(host_symbol){.name = name}, program->symbols, program->symbol_count,
+                   sizeof *program->symbols, by_name);
 }
 
 /* If the linker may have chosen a definition without bitcode, the weak one must not stand in. */
-static void drop_if_overridden(LLVMValueRef global, words weak) {
+static void drop_if_overridden(LLVMValueRef global, const linked_program *program) {
     if (LLVMGetLinkage(global) != LLVMWeakAnyLinkage) return;
     const char *name = text_of("%s", name_of(global));
-    for (size_t k = 0; k < weak.count; k++)
-        if (!strcmp(weak.item[k], name)) return;
+    const host_symbol *chosen = find_symbol(program, name);
+    if (chosen && chosen->is_weak) return;
     LLVMModuleRef module = LLVMGetGlobalParent(global);
     LLVMTypeRef type = LLVMGlobalGetValueType(global);
     rename_value(global, "");
@@ -163,8 +195,9 @@ linked_program load_program(const char *path) {
                 " section; compile it again",
                 k->name);
     if (!program.module) return program;
-    const words weak = weak_symbols(binary);
-    EACH_FUNCTION(f, program.module) drop_if_overridden(f, weak);
-    EACH_GLOBAL(g, program.module) drop_if_overridden(g, weak);
+    program.has_line_tables = read_section(binary, ".debug_line").size;
+    read_symbols(binary, &program);
+    EACH_FUNCTION(f, program.module) drop_if_overridden(f, &program);
+    EACH_GLOBAL(g, program.module) drop_if_overridden(g, &program);
     return program;
 }

@@ -23,11 +23,11 @@ bool is_library_math(LLVMValueRef i) { return library_name(i); }
 
 /* The intrinsics return a pair where C writes through pointers. */
 static LLVMValueRef call_for_pair(LLVMValueRef i, const char *name) {
-    LLVMValueRef x = LLVMGetOperand(i, 0), pair = stack_slot(i, LLVMTypeOf(i));
+    LLVMValueRef x = LLVMGetOperand(i, 0), pair = stack_slot(i, LLVMTypeOf(i), sizeof(double));
     LLVMBuilderRef builder = build_before(i);
     LLVMValueRef second = LLVMBuildStructGEP2(builder, LLVMTypeOf(i), pair, 1, "");
     if (starts_with(name, "sincos"))
-        build_call(builder, name, LLVMVoidType(), (LLVMValueRef[]){x, pair, second}, 3);
+        build_call(builder, name, void_type(), (LLVMValueRef[]){x, pair, second}, 3);
     else
         LLVMBuildStore(builder,
                        build_call(builder, name, LLVMTypeOf(x), (LLVMValueRef[]){x, second}, 2),
@@ -42,12 +42,35 @@ static LLVMValueRef call_library(LLVMValueRef i, const char *name) {
                       (LLVMValueRef[]){LLVMGetOperand(i, 0), LLVMGetOperand(i, count - 1)}, count);
 }
 
+/* The long double that nexttoward takes is nearly always a widened double or a constant. */
+static LLVMValueRef narrowed(LLVMValueRef toward, LLVMValueRef call) {
+    LLVMTypeRef type = LLVMDoubleTypeInContext(llvm());
+    LLVMBool is_rounded = true;
+    if (LLVMIsAFPExtInst(toward))
+        return LLVMBuildFPCast(build_before(call), LLVMGetOperand(toward, 0), type, "");
+    const double value = LLVMIsAConstantFP(toward) ? LLVMConstRealGetDouble(toward, &is_rounded) : 0;
+    return is_rounded ? NULL : LLVMConstReal(type, value);
+}
+
+void narrow_nexttoward(const gpu_program *program) {
+    EACH_FUNCTION(f, program->module)
+        EACH_INSTRUCTION(i, f) {
+            if (!is_listed(callee_name(i), "nexttoward nexttowardf") || !LLVMIsDeclaration(callee_of(i)))
+                continue;
+            LLVMValueRef wide = LLVMGetOperand(i, 1), toward = narrowed(wide, i);
+            if (!toward) continue;
+            replace(i, build_call(build_before(i), text_of("weft_gpu_%s", callee_name(i)), LLVMTypeOf(i),
+                                  (LLVMValueRef[]){LLVMGetOperand(i, 0), toward}, 2));
+            if (LLVMIsAInstruction(wide) && !LLVMGetFirstUse(wide)) LLVMInstructionEraseFromParent(wide);
+        }
+}
+
 void lower_math(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) {
             const char *name = library_name(i);
             if (!name) continue;
-            const bool single = LLVMTypeOf(LLVMGetOperand(i, 0)) == LLVMFloatType();
+            const bool single = LLVMTypeOf(LLVMGetOperand(i, 0)) == LLVMFloatTypeInContext(llvm());
             replace(i, call_library(i, text_of("%s%s", name, single ? "f" : "")));
         }
 }

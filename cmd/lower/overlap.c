@@ -106,7 +106,7 @@ static void load_ahead_of(LLVMValueRef math) {
         else if (!ignores_memory(i)) break;
     }
     /* Without a barrier the optimiser would sink each load back to its use. */
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), NULL, 0, false);
+    LLVMTypeRef type = LLVMFunctionType(void_type(), NULL, 0, false);
     LLVMValueRef barrier = LLVMGetInlineAsm(type, "", 0, "~{memory}", strlen("~{memory}"), true,
                                             false, LLVMInlineAsmDialectATT, false);
     if (loads > 0) LLVMBuildCall2(build_before(math), type, barrier, NULL, 0, "");

@@ -1,106 +1,98 @@
-/*
- * printf and puts. The driver's printf takes its values in a buffer, and misreads them all after a
- * conversion that it does not know, so each format is rewritten into ones that it does.
- */
+/* Checks each printf and fprintf against its format, and hands it to device/output.c. */
+#include "lower/flow.h"
 #include "lower/lower.h"
 
+#include <output.h>
 #include <string.h>
 
-enum { MOST_VALUES = 32 };
-
-typedef struct {
-    bytes format;
-    unsigned count;
-    LLVMValueRef values[MOST_VALUES];
-    enum { WHOLE, SIGNED_BYTE, UNSIGNED_BYTE } narrowing[MOST_VALUES];
-} printout;
-
-static bool suits(LLVMValueRef value, char conversion, bool is_long) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    if (strchr("sp", conversion)) return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-    if (strchr("aAeEfFgG", conversion)) return type == LLVMDoubleType();
-    return type == (is_long ? LLVMInt64Type() : LLVMInt32Type());
+bool is_print(LLVMValueRef i) {
+    return is_listed(callee_name(i), "printf fprintf weft_gpu_failure_printf") &&
+           LLVMIsDeclaration(callee_of(i));
 }
 
-/* Takes one conversion from just after its %. Returns what is wrong with it, or NULL. */
-static const char *translate_conversion(const char **cursor, LLVMValueRef call, printout *out) {
-    const char *flags = *cursor, *size = flags + strspn(flags, "-+ #0123456789."),
-               *type = size + strspn(size, "hlztj");
-    const bool is_real = *type && strchr("aAeEfFgG", *type),
-               is_long = size < type && *size != 'h' && !is_real;
-    if (!*type || !strchr("diouxXcspaAeEfFgG", *type) || (size < type && strchr("csp", *type)))
-        return text_of("the printf conversion %%%.*s", (int)(type - flags + 1), flags);
-    if (out->count == MOST_VALUES) return "a printf of more than 32 values";
-    if (out->count + 1 >= LLVMGetNumArgOperands(call) ||
-        !suits(LLVMGetOperand(call, out->count + 1), *type, is_long))
-        return "a printf whose values do not match its format";
-    const bool is_byte = starts_with(size, "hh");
-    out->narrowing[out->count] = !is_byte              ? WHOLE
-                                 : strchr("di", *type) ? SIGNED_BYTE
-                                                       : UNSIGNED_BYTE;
-    out->values[out->count] = LLVMGetOperand(call, out->count + 1);
-    out->count++;
-    const char *rewritten = text_of("%.*s%s%c", (int)(size - flags), flags,
-                                    is_long                    ? "ll"
-                                    : *size == 'h' && !is_byte ? "h"
-                                                               : "",
-                                    *type == 'F' ? 'f' : *type);
-    append(&out->format, rewritten, strlen(rewritten));
-    *cursor = type + 1;
+static unsigned format_operand(LLVMValueRef call) { return !strcmp(callee_name(call), "fprintf"); }
+
+static bool suits(LLVMValueRef value, weft_operand_kind kind) {
+    if (kind == WEFT_TAKES_POINTER || kind == WEFT_TAKES_STRING) return is_pointer(value);
+    if (kind == WEFT_TAKES_DOUBLE) return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMDoubleTypeKind;
+    return LLVMTypeOf(value) == int_type(kind == WEFT_TAKES_LONG ? 64 : 32);
+}
+
+/* Returns what is wrong, or NULL. Marks the operands that the format takes for strings. */
+static const char *match_format(LLVMValueRef call, const char *format, bool *is_string) {
+    unsigned next = format_operand(call) + 1;
+    while ((format = strchr(format, '%'))) {
+        const weft_conversion c = weft_conversion_at(format);
+        if (c.takes == WEFT_TAKES_UNKNOWN)
+            return text_of("the printf conversion %.*s", (int)(c.end - format), format);
+        for (unsigned k = 0; k < c.stars + (c.takes != WEFT_TAKES_NOTHING); k++, next++) {
+            if (next >= LLVMGetNumArgOperands(call) ||
+                !suits(LLVMGetOperand(call, next), k < c.stars ? WEFT_TAKES_INT : c.takes))
+                return "a printf whose values do not match its format";
+            is_string[next] |= k == c.stars && c.takes == WEFT_TAKES_STRING;
+        }
+        format = c.end;
+    }
     return NULL;
 }
 
-static const char *translate(LLVMValueRef call, printout *out) {
-    if (LLVMGetFirstUse(call)) return text_of("a use of the result of %s()", callee_name(call));
-    if (!strcmp(callee_name(call), "puts")) {
-        append(&out->format, "%s\n", 3);
-        out->values[out->count++] = LLVMGetOperand(call, 0);
-        return NULL;
+static const char *match_formats(LLVMValueRef call, bool *is_string) {
+    static const char unknown[] = "a printf whose format is not a constant string";
+    memset(is_string, false, LLVMGetNumArgOperands(call));
+    value_set formats = {.count = 0};
+    const char *fault = find_origins(LLVMGetOperand(call, format_operand(call)), &formats) ? NULL : unknown;
+    for (size_t k = 0; k < formats.count && !fault; k++) {
+        const char *format = constant_text(formats.item[k]);
+        fault = format ? match_format(call, format, is_string) : unknown;
     }
-    const char *format = constant_text(LLVMGetOperand(call, 0)), *fault = NULL;
-    if (!format) return "a printf whose format is not a constant string";
-    append(&out->format, "", 0);
-    while (*format && !fault) {
-        const size_t plain = starts_with(format, "%%") ? 2 : 1;
-        append(&out->format, format, plain);
-        format += plain;
-        if (plain == 1 && format[-1] == '%') fault = translate_conversion(&format, call, out);
-    }
+    forget_values(&formats);
     return fault;
 }
 
-static bool prints(LLVMValueRef i) {
-    return is_listed(callee_name(i), "printf puts") && LLVMIsDeclaration(callee_of(i));
+bool prints_only_address(LLVMValueRef call, unsigned operand) {
+    bool is_string[LLVMGetNumArgOperands(call)];
+    return operand > format_operand(call) && !match_formats(call, is_string) && !is_string[operand];
 }
 
 const char *print_obstacle(LLVMValueRef call) {
-    return prints(call) ? translate(call, &(printout){.count = 0}) : NULL;
+    if (!is_print(call)) return NULL;
+    if (LLVMGetFirstUse(call)) return text_of("a use of the result of %s()", callee_name(call));
+    if (format_operand(call) && !points_to_own_constant(LLVMGetOperand(call, 0)))
+        return "output to a stream that may be neither stdout nor stderr";
+    bool is_string[LLVMGetNumArgOperands(call)];
+    return match_formats(call, is_string);
+}
+
+/* A value that no conversion takes may be of any type. */
+static LLVMValueRef as_word(LLVMBuilderRef builder, LLVMValueRef value) {
+    switch (LLVMGetTypeKind(LLVMTypeOf(value))) {
+    case LLVMPointerTypeKind: return LLVMBuildPtrToInt(builder, value, int_type(64), "");
+    case LLVMDoubleTypeKind: return LLVMBuildBitCast(builder, value, int_type(64), "");
+    case LLVMIntegerTypeKind: return LLVMBuildIntCast2(builder, value, int_type(64), true, "");
+    default: return int64(0);
+    }
 }
 
 static void lower_call(LLVMValueRef call) {
-    printout out = {.count = 0};
-    translate(call, &out);
-    LLVMTypeRef types[MOST_VALUES];
-    for (unsigned k = 0; k < out.count; k++) types[k] = LLVMTypeOf(out.values[k]);
-    LLVMTypeRef packed = LLVMStructType(types, out.count, false);
-    LLVMValueRef buffer = stack_slot(call, packed);
-    LLVMSetAlignment(buffer, 8);
+    const bool is_failure = starts_with(callee_name(call), "weft_");
+    const unsigned format = format_operand(call), count = LLVMGetNumArgOperands(call) - format - 1;
+    LLVMValueRef values = stack_slot(call, LLVMArrayType2(int_type(64), count), sizeof(uint64_t));
     LLVMBuilderRef builder = build_before(call);
-    for (unsigned k = 0; k < out.count; k++) {
-        LLVMValueRef value = out.values[k];
-        if (out.narrowing[k] != WHOLE)
-            value = LLVMBuildIntCast2(builder, LLVMBuildTrunc(builder, value, LLVMInt8Type(), ""),
-                                      types[k], out.narrowing[k] == SIGNED_BYTE, "");
-        LLVMBuildStore(builder, value, LLVMBuildStructGEP2(builder, packed, buffer, k, ""));
-    }
-    LLVMValueRef arguments[] = {LLVMBuildGlobalString(builder, out.format.data, "format"),
-                                out.count ? buffer : LLVMConstNull(LLVMTypeOf(buffer))};
-    build_call(builder, "weft_gpu_print", LLVMVoidType(), arguments, COUNT_OF(arguments));
+    for (unsigned k = 0; k < count; k++)
+        LLVMBuildStore(builder, as_word(builder, LLVMGetOperand(call, format + 1 + k)),
+                       build_offset(builder, values, int64(k * sizeof(uint64_t))));
+    /* On a GPU, a FILE is just its weft_stream. */
+    LLVMValueRef stream = format ? LLVMBuildLoad2(builder, int_type(32), LLVMGetOperand(call, 0), "")
+                                 : int32(is_failure ? WEFT_STDERR : WEFT_STDOUT);
+    LLVMValueRef arguments[] = {request_slot(builder, (slot){.kind = WEFT_SLOT_OUTPUT}), stream,
+                                LLVMGetOperand(call, format), values, int32(count)};
+    build_call(builder, is_failure ? "weft_gpu_print_failure" : "weft_gpu_print", void_type(),
+               arguments, COUNT_OF(arguments));
     LLVMInstructionEraseFromParent(call);
 }
 
 void lower_printing(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f)
-            if (prints(i)) lower_call(i);
+            if (is_print(i)) lower_call(i);
 }

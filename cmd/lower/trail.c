@@ -10,7 +10,7 @@ enum {
 }; /* operands of debug nodes, which have no accessors */
 
 static LLVMValueRef operand_of(LLVMMetadataRef node, unsigned number) {
-    LLVMValueRef value = LLVMMetadataAsValue(LLVMGetGlobalContext(), node);
+    LLVMValueRef value = LLVMMetadataAsValue(llvm(), node);
     LLVMValueRef operands[LLVMGetMDNodeNumOperands(value)];
     LLVMGetMDNodeOperands(value, operands);
     return operands[number];
@@ -42,22 +42,41 @@ static LLVMMetadataRef location_near(LLVMValueRef instruction) {
     return NULL;
 }
 
-void report_refusal(const char *kernel_name, const trail *at, const char *what, const char *cure) {
-    static words said;
-    const char *chain = "", *reached = what, *innermost = NULL;
+typedef struct {
+    const char *innermost; /* a place, or NULL */
+    const char *chain;
+    int calls;
+} route;
+
+static route route_to(const trail *at, const char *what) {
+    route found = {NULL, "", 0};
     for (; at; at = at->caller)
         for (LLVMMetadataRef location = location_near(at->instruction); location;
              location = LLVMDILocationGetInlinedAt(location)) {
             const char *function = function_at(location);
             if (starts_with(function, "weft_item_of_")) function += strlen("weft_item_of_");
             else if (starts_with(function, "weft_")) continue;
-            if (!innermost) innermost = text_of("%s: ", place_of(location));
-            chain = text_of(" -> %s (%s)%s", reached, place_of(location), chain);
-            reached = function;
+            if (!found.innermost) found.innermost = place_of(location);
+            if (what) found.chain = text_of(" -> %s (%s)%s", what, place_of(location), found.chain);
+            found.calls++;
+            what = function;
         }
+    if (what) found.chain = text_of("%s%s", what, found.chain);
+    return found;
+}
+
+const char *place_of_instruction(LLVMValueRef instruction) {
+    const route found = route_to(&(trail){NULL, instruction}, NULL);
+    return found.calls > 1 ? text_of("%s\n%s", found.innermost, found.chain) : found.innermost;
+}
+
+void report_refusal(const char *kernel_name, const trail *at, const char *what, const char *cure) {
+    static words said;
+    const route found = route_to(at, what);
     const char *message = text_of(
-        "weftcc: %skernel \"%s\" reaches %s, which cannot run on a GPU\n        %s%s\n        %s\n",
-        innermost ? innermost : "", kernel_name, what, reached, chain, cure);
+        "weftcc: %s%skernel \"%s\" reaches %s, which cannot run on a GPU\n        %s\n        %s\n",
+        found.innermost ? found.innermost : "", found.innermost ? ": " : "", kernel_name, what,
+        found.chain, cure);
     for (size_t k = 0; k < said.count; k++)
         if (!strcmp(said.item[k], message)) return;
     add(&said, message);

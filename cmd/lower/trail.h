@@ -1,4 +1,4 @@
-/* Tells the user why a kernel is refused, with the calls that lead from it to the cause. */
+/* Tells the user where something is, with the calls that lead from a kernel to it. */
 #ifndef WEFT_LOWER_TRAIL_H
 #define WEFT_LOWER_TRAIL_H
 
@@ -12,5 +12,8 @@ typedef struct trail {
 
 /* Prints nothing if it has said the same before. */
 void report_refusal(const char *kernel_name, const trail *at, const char *what, const char *cure);
+
+/* "file:line", and on a second line any inlined calls that lead there. NULL in Weft's own code. */
+const char *place_of_instruction(LLVMValueRef instruction);
 
 #endif

@@ -110,6 +110,7 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     k->threads = weft_group_size((weft_pattern)pattern, value_size);
     k->shared_bytes = (uint32_t)weft_shared_bytes((weft_pattern)pattern, value_size,
                                                   BODY_NUMBER(program, k, value_align), k->items);
+    if (k->context.is_shared && !k->shared_bytes) k->shared_bytes = WEFT_SHARED_HEADER;
     /*
      * Told how many groups must fit, ptxas spends all their registers on loads in flight. Too few
      * would spill, so a heavy body is left alone, and a reduction that holds more gets more.

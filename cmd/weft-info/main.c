@@ -7,10 +7,14 @@
 static const struct {
     const char *name, *meaning;
 } settings[] = {
-    {"WEFT_BACKEND", "what weft_par means: auto, seq, serial, openmp or cuda"},
+    {"WEFT_BACKEND", "what weft_par means: auto, seq, serial, openmp, cuda, hip or sim"},
     {"WEFT_DEVICE", "the default GPU; otherwise it follows the launcher's local rank"},
     {"WEFT_CPU_ISA", "the widest vectors to use: plain, avx2 or avx512"},
     {"WEFT_SYNC", "1 waits after every GPU launch"},
+    {"WEFT_STACK_BYTES", "the stack for a GPU thread's recursion"},
+    {"WEFT_SIM_WAVE", "the lanes of a simulated wave: 32 or 64"},
+    {"WEFT_SIM_SEED", "the order in which simulated lanes and groups run"},
+    {"WEFT_SIM_DEVICES", "the number of simulated GPUs"},
     {"OMP_NUM_THREADS", "the threads of the openmp back end"},
 };
 
@@ -34,18 +38,25 @@ static bool show_device(const char *name, weft_policy policy, weft_description *
     return true;
 }
 
+static void show_gpus(const char *backend, weft_policy policy) {
+    weft_description device;
+    if (!show_device(backend, weft_with_device(policy, 0), &device)) return;
+    for (int k = 1, devices = device.device_count; k < devices; k++) {
+        char name[24];
+        snprintf(name, sizeof name, "%s %d", backend, k);
+        show_device(name, weft_with_device(policy, k), &device);
+    }
+}
+
 static void show_backends(void) {
     weft_description device;
     puts("\nBack ends");
     show_device("seq", weft_seq, &device);
     show_device("serial", weft_serial, &device);
     show_device("openmp", weft_openmp, &device);
-    if (!show_device("cuda", weft_with_device(weft_cuda, 0), &device)) return;
-    for (int k = 1, devices = device.device_count; k < devices; k++) {
-        char name[24];
-        snprintf(name, sizeof name, "cuda %d", k);
-        show_device(name, weft_with_device(weft_cuda, k), &device);
-    }
+    show_gpus("cuda", weft_cuda);
+    show_gpus("hip", weft_hip);
+    show_gpus("sim", weft_sim);
 }
 
 static void keep_going(weft_status status WEFT_UNUSED, const char *message) {

@@ -3,6 +3,7 @@
 #include "weftcc/device_pass.h"
 #include "weftcc/path.h"
 #include "weftcc/scratch.h"
+#include "weftcc/statics.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -61,13 +62,15 @@ static void add_to_assembly(const char *path, bytes record) {
         die("cannot write %s: %s", path, strerror(errno));
 }
 
-static void add_to_object(const build *b, const char *path, bytes record) {
+static void add_to_object(const build *b, const char *path, unit device) {
     if (!is_regular_file(path)) return;
     const char *content = scratch_file("unit");
-    write_file(content, record);
-    must(run_step(b, WORDS("objcopy"),
-                  WORDS("--add-section", text_of(WEFT_UNIT_SECTION "=%s", content), "--", path),
-                  NULL));
+    write_file(content, device.record);
+    words edits = alias_options(path, device.id);
+    const bool has_aliases = edits.count;
+    add_all(&edits, WORDS("--add-section", text_of(WEFT_UNIT_SECTION "=%s", content), "--", path));
+    must(run_step(b, WORDS("objcopy"), edits, NULL));
+    if (has_aliases) complete_aliases(path);
 }
 
 static int run_host_pass(const build *b, const input *file, words options, const char *output) {
@@ -93,7 +96,7 @@ int compile(const build *b, const input *file, words options, const char *output
     set_unfinished(output);
     const int status = run_host_pass(b, &source, host, output);
     if (!status && b->line.goal == ASSEMBLY) add_to_assembly(output, device.record);
-    else if (!status) add_to_object(b, output, device.record);
+    else if (!status) add_to_object(b, output, device);
     set_unfinished(NULL);
     return status;
 }

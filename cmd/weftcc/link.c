@@ -15,6 +15,8 @@
 
 static const char rules_out_libweft[] = "-static --static -static-pie -m32 -mx32";
 
+static const char strip_aliases[] = "--strip-unneeded-symbol=" WEFT_STATIC_PREFIX "*";
+
 static words linker_words(words options) { return forwarded_words(options, "-Wl,", "-Xlinker"); }
 
 static bool has_word(words list, const char *wanted) {
@@ -39,7 +41,7 @@ static bool names_libweft(words given) {
 
 /* weft-lower reads the symbol table. */
 static words without_stripping(words given) {
-    static const char strips[] = "-s --strip-all -strip-all";
+    static const char strips[] = "-s --strip-all -strip-all --discard-all";
     words kept = {NULL, 0};
     while (given.count) {
         const words option = take_option(&given), parts = linker_words(option);
@@ -155,7 +157,7 @@ void link_program(const build *b, words given, const char *output) {
     if (has_section(output, WEFT_UNIT_SECTION)) {
         set_unfinished(output);
         must(run_step(b, WORDS("objcopy"),
-                      WORDS("--remove-section", WEFT_UNIT_SECTION, "--", output), NULL));
+                      WORDS("--remove-section", WEFT_UNIT_SECTION, "--wildcard", strip_aliases, "--", output), NULL));
     }
     set_unfinished(NULL);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *include_dir, *library_dir, *private_dir;
-    const char *clang, *cuda_home;
+    const char *clang, *lld, *cuda_home, *rocm_bitcode;
     words targets;          /* empty for the CPU alone */
     const char *why_no_gpu; /* if the default came to the CPU alone */
 } toolchain;

@@ -16,6 +16,16 @@ uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
     return (uint32_t)__nvvm_shfl_sync_idx_i32(all_lanes, (int)value, (int)lane, WAVE_SIZE - 1);
 }
 
+bool weft_gpu_any_in_step(bool condition) { return condition; } /* lanes are scheduled apart */
+void weft_gpu_pause(void) { __asm__ volatile("nanosleep.u32 20000;"); }
+
+uint32_t weft_gpu_stack_depth(void) {
+    char here;
+    return -(uint32_t)(uintptr_t)&here;
+}
+
+bool weft_gpu_is_on_stack(const void *pointer) { return __nvvm_isspacep_local(pointer); }
+
 extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
 void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
 

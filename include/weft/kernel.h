@@ -41,6 +41,13 @@
 #define WEFT_HOST_SCAN(name, indices, ...) \
     WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, scan, name, indices, __VA_ARGS__)
 
+/**
+ * WEFT_CAPTURE(variable); after a file-scope variable lets kernels read it. Each launch sees the
+ * value that it had at the call. No kernel may write it.
+ */
+#define WEFT_CAPTURE(variable) \
+    static const weft_capture weft_capture_of_##variable __attribute__((used)) = {&variable, sizeof variable}
+
 /** weft_for(policy, range, kernel, arguments...) */
 #define weft_for(policy, range, ...) WEFT_LAUNCH(for, (policy), (range), __VA_ARGS__, WEFT_END)
 

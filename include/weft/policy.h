@@ -4,7 +4,7 @@
 
 #include <weft/error.h>
 
-typedef enum { WEFT_PAR, WEFT_HOT, WEFT_SEQ, WEFT_SERIAL, WEFT_OPENMP, WEFT_CUDA } weft_backend;
+typedef enum { WEFT_PAR, WEFT_HOT, WEFT_SEQ, WEFT_SERIAL, WEFT_OPENMP, WEFT_CUDA, WEFT_HIP, WEFT_SIM } weft_backend;
 
 /** How CPU threads share a range. No schedule changes the bits of a result. */
 typedef enum {
@@ -35,6 +35,10 @@ typedef struct {
 #define weft_openmp ((weft_policy){.backend = WEFT_OPENMP})
 /** On an NVIDIA GPU. */
 #define weft_cuda ((weft_policy){.backend = WEFT_CUDA})
+/** On an AMD GPU. This has not run on AMD hardware, so weft_par means it only if WEFT_BACKEND does. */
+#define weft_hip ((weft_policy){.backend = WEFT_HIP})
+/** On a simulated GPU, which runs the GPU code on the CPU and checks every access. */
+#define weft_sim ((weft_policy){.backend = WEFT_SIM})
 
 /** The same back end on the default queue of another device. A CPU back end has only device 0. */
 WEFT_INLINE weft_policy weft_with_device(weft_policy policy, int device) {
@@ -67,7 +71,7 @@ WEFT_API weft_status weft_fence_all(void);
  */
 WEFT_API weft_status weft_queue_create(weft_policy policy, weft_policy *queue);
 
-/** Like weft_queue_create, on the caller's own CUstream or cudaStream_t, which must outlive it. */
+/** Like weft_queue_create, on the caller's own CUDA or HIP stream, which must outlive it. */
 WEFT_API weft_status weft_queue_wrap(weft_policy policy, void *stream, weft_policy *queue);
 
 /** Waits for a queue's work and releases it. */

@@ -20,9 +20,10 @@ typedef struct {
 
 static const choice backends[] = {{"seq", WEFT_SEQ},       {"serial", WEFT_SERIAL},
                                   {"openmp", WEFT_OPENMP}, {"cuda", WEFT_CUDA},
-                                  {"auto", WEFT_PAR},      {NULL, 0}};
+                                  {"hip", WEFT_HIP}, {"sim", WEFT_SIM}, {"auto", WEFT_PAR},      {NULL, 0}};
 static const choice isas[] = {
     {"plain", WEFT_ISA_PLAIN}, {"avx2", WEFT_ISA_VECTOR}, {"avx512", WEFT_ISA_AVX512}, {NULL, 0}};
+static const choice waves[] = {{"32", 32}, {"64", 64}, {NULL, 0}};
 static const choice switches[] = {{"1", 1},   {"on", 1},    {"true", 1}, {"yes", 1}, {"0", 0},
                                   {"off", 0}, {"false", 0}, {"no", 0},   {NULL, 0}};
 
@@ -50,7 +51,7 @@ static trimmed lookup(const char *variable) {
     return (trimmed){text, (int)length};
 }
 
-/* Like read_index, leaves *value alone if the variable is unset. */
+/* Like read_number, leaves *value alone if the variable is unset. */
 static weft_status read_choice(const char *variable, const choice *choices, int *value) {
     trimmed given = lookup(variable);
     if (!given.length) return WEFT_OK;
@@ -66,17 +67,19 @@ static weft_status read_choice(const char *variable, const choice *choices, int 
     return WEFT_BAD_SETTING;
 }
 
-static weft_status read_index(const char *variable, int *value) {
+static weft_status read_number(const char *variable, int least, int most, int *value) {
     trimmed given = lookup(variable);
     if (!given.length) return WEFT_OK;
     char *end;
     long long number = strtoll(given.text, &end, 10);
-    if (end != given.text + given.length || number < 0 || number > INT_MAX)
-        return weft_fail(WEFT_BAD_SETTING,
-                         "%s=\"%.*s\" is malformed; unset it, or use a whole number from 0",
-                         variable, given.length, given.text);
-    *value = (int)number;
-    return WEFT_OK;
+    if (end == given.text + given.length && number >= least && number <= most) {
+        *value = (int)number;
+        return WEFT_OK;
+    }
+    weft_error_set("%s=\"%.*s\" is malformed; unset it, or use a whole number from %d", variable,
+                   given.length, given.text, least);
+    if (most < INT_MAX) weft_error_append(" to %d", most);
+    return WEFT_BAD_SETTING;
 }
 
 static weft_isa best_isa(void) {
@@ -94,21 +97,26 @@ static weft_isa best_isa(void) {
 
 static weft_status read_all(void) {
     const int best = (int)best_isa();
-    int backend = WEFT_PAR, device = -1, isa = best, sync = 0, rank = -1;
+    int backend = WEFT_PAR, isa = best, sync = 0, rank = -1;
+    weft_settings s = {.device = -1, .stack_bytes = 16 << 10, .sim_wave = 32, .sim_seed = 1, .sim_devices = 1};
     weft_status status = read_choice("WEFT_BACKEND", backends, &backend);
-    if (!status) status = read_index("WEFT_DEVICE", &device);
+    if (!status) status = read_number("WEFT_DEVICE", 0, INT_MAX, &s.device);
     if (!status) status = read_choice("WEFT_CPU_ISA", isas, &isa);
     if (!status) status = read_choice("WEFT_SYNC", switches, &sync);
+    if (!status) status = read_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
+    if (!status) status = read_choice("WEFT_SIM_WAVE", waves, &s.sim_wave);
+    if (!status) status = read_number("WEFT_SIM_SEED", 0, INT_MAX, &s.sim_seed);
+    if (!status) status = read_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);
     const size_t launchers = sizeof local_rank_variables / sizeof *local_rank_variables;
     for (size_t k = 0; k < launchers && !status && rank < 0; k++)
-        status = read_index(local_rank_variables[k], &rank);
+        status = read_number(local_rank_variables[k], 0, INT_MAX, &rank);
     if (status) return status;
-    weft_setting = (weft_settings){.backend = (weft_backend)backend,
-                                   .device = device,
-                                   .local_rank = rank < 0 ? 0 : rank,
-                                   .isa = (weft_isa)(isa < best ? isa : best),
-                                   .sync = sync,
-                                   .omp_schedule_is_set = lookup("OMP_SCHEDULE").length > 0};
+    s.backend = (weft_backend)backend;
+    s.local_rank = rank < 0 ? 0 : rank;
+    s.isa = (weft_isa)(isa < best ? isa : best);
+    s.sync = sync;
+    s.omp_schedule_is_set = lookup("OMP_SCHEDULE").length > 0;
+    weft_setting = s;
     return WEFT_OK;
 }
 

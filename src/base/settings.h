@@ -4,12 +4,16 @@
 
 #include <weft/detail/descriptor.h>
 
+enum { WEFT_MOST_STACK_BYTES = 100 << 10, WEFT_MOST_SIM_DEVICES = 16 };
+
 typedef struct {
     weft_backend backend; /* WEFT_PAR if unset */
     int device;           /* -1 if unset */
     int local_rank;
     weft_isa isa;
     bool sync;
+    int stack_bytes; /* for a GPU thread's recursion */
+    int sim_wave, sim_seed, sim_devices;
     bool omp_schedule_is_set;
 } weft_settings;
 

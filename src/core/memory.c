@@ -1,4 +1,5 @@
 /* Allocating, freeing and locating memory. */
+#include "backend/sim/memory.h"
 #include "base/error.h"
 #include "core/pool.h"
 #include "core/transfer.h"
@@ -30,20 +31,38 @@ static weft_status zero_block(weft_site site, const weft_allocation *block) {
     return WEFT_OK;
 }
 
+/* Gives a block to the program, or back to the pool if something has failed. */
+static void *hand_over(const weft_allocation *block, weft_status status) {
+    if (!status) status = weft_registry_add(block);
+    if (!status && block->device) weft_gpu_label(block->device, block->base, block->label, block->bytes);
+    if (!status) return block->base;
+    if (block->base) weft_pool_give(block);
+    weft_error_prepend("cannot allocate %zu bytes for \"%s\": ", block->bytes, block->label);
+    weft_report(status);
+    return NULL;
+}
+
 static void *allocate(weft_policy policy, weft_space space, const char *label, size_t bytes,
                       bool zeroed) {
     weft_allocation block = {.bytes = bytes, .space = space, .label = label_or_default(label)};
     weft_site site;
     weft_status status = take_block(policy, &site, &block);
+    if (status) block.base = NULL;
+    else if (zeroed && bytes > 0) status = zero_block(site, &block);
+    return hand_over(&block, status);
+}
+
+void *weft_sim_map(weft_policy policy, const char *label, int descriptor, size_t bytes) {
+    weft_allocation block = {.bytes = bytes, .capacity = bytes, .space = WEFT_DEVICE, .label = label_or_default(label)};
+    weft_site site;
+    weft_status status = weft_resolve(&policy, &site);
+    if (!status && site.backend != WEFT_SIM)
+        status = weft_fail(WEFT_BAD_ARGUMENT, "only a simulated GPU can map a file; pass weft_sim");
     if (!status) {
-        if (zeroed && bytes > 0) status = zero_block(site, &block);
-        if (!status) status = weft_registry_add(&block);
-        if (!status) return block.base;
-        weft_pool_give(&block);
+        block.device = weft_gpu_device_of(site.queue);
+        status = weft_sim_map_file(weft_gpu_ordinal_of(block.device), descriptor, bytes, (void **)&block.base);
     }
-    weft_error_prepend("cannot allocate %zu bytes for \"%s\": ", bytes, block.label);
-    weft_report(status);
-    return NULL;
+    return hand_over(&block, status);
 }
 
 void *weft_alloc(weft_policy policy, const char *label, size_t bytes) {

@@ -23,12 +23,13 @@ weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
         site->backend = atomic_load_explicit(&best_backend, memory_order_relaxed);
     if (site->backend == WEFT_PAR) site->backend = choose_backend();
 
-    if (site->backend == WEFT_CUDA) {
-        status = weft_gpu_queue_of(*policy, &site->queue);
-        if (status == WEFT_UNAVAILABLE) weft_error_prepend("the cuda back end is unavailable: ");
+    if (site->backend >= WEFT_CUDA && site->backend <= WEFT_SIM) {
+        status = weft_gpu_queue_of(site->backend, policy, &site->queue);
+        if (status == WEFT_UNAVAILABLE)
+            weft_error_prepend("the %s back end is unavailable: ", weft_backend_name(site->backend));
         return status;
     }
-    if (site->backend > WEFT_CUDA || policy->queue)
+    if (site->backend > WEFT_SIM || policy->queue)
         return weft_fail(
             WEFT_BAD_ARGUMENT,
             "the policy is not valid; start from weft_par or another of the constants");
@@ -63,7 +64,7 @@ static weft_status make_queue(weft_policy policy, void *const *stream, weft_poli
     if (status) return status;
     if (!site.queue && stream && *stream)
         return weft_fail(WEFT_BAD_ARGUMENT,
-                         "the %s back end cannot run on a GPU stream; wrap it with weft_cuda",
+                         "the %s back end cannot run on a GPU stream; wrap it with weft_cuda or weft_hip",
                          weft_backend_name(site.backend));
     if (site.queue)
         status = weft_gpu_queue_create(weft_gpu_device_of(site.queue), stream, &policy.queue);

@@ -40,9 +40,10 @@ __attribute__((constructor)) static void survive_fork(void) {
     pthread_atfork(acquire, release, release_in_child);
 }
 
-static bool is_cacheable(weft_space space, size_t bytes) {
-    return space != WEFT_DEVICE && bytes <= MOST_BYTES &&
-           (space != WEFT_HOST || bytes >= SMALLEST_CACHED_HOST_BLOCK);
+/* A device that checks accesses must know each block's true size, and when it ends. */
+static bool is_cacheable(const weft_allocation *block) {
+    if (block->space == WEFT_DEVICE || block->capacity > MOST_BYTES) return false;
+    return block->device ? !weft_gpu_checks_accesses(block->device) : block->capacity >= SMALLEST_CACHED_HOST_BLOCK;
 }
 
 static weft_allocation uncache(size_t k) {
@@ -122,7 +123,7 @@ static weft_status make_room(size_t blocks, size_t bytes, const weft_allocation 
 weft_status weft_pool_take(weft_allocation *block) {
     block->base = NULL;
     block->capacity = block->bytes ? block->bytes : 1;
-    if (is_cacheable(block->space, block->capacity) && reuse(block)) return WEFT_OK;
+    if (is_cacheable(block) && reuse(block)) return WEFT_OK;
     weft_status status = obtain(block);
     if (status != WEFT_OUT_OF_MEMORY) return status;
     status = weft_pool_trim();
@@ -133,7 +134,7 @@ weft_status weft_pool_give(const weft_allocation *block) {
     const bool may_be_in_use =
         block->space != WEFT_DEVICE && (block->device || weft_gpu_any_reaches_host_memory());
     const weft_status waited = may_be_in_use ? weft_gpu_wait_all(WEFT_WAIT_UNTIL_IDLE) : WEFT_OK;
-    const weft_status kept = is_cacheable(block->space, block->capacity)
+    const weft_status kept = is_cacheable(block)
                                  ? make_room(MOST_BLOCKS - 1, MOST_BYTES - block->capacity, block)
                                  : discard(block);
     return kept ? kept : waited;

@@ -3,10 +3,11 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <weft/kernel.h>
 
-enum { PIECE_BYTES = 64 << 10 };
+enum { PIECE_BYTES = 64 << 10, STAGING_BYTES = 16 << 20 };
 
 WEFT_HOST_FOR(copy_pieces, (piece), (char *, to), (const char *, from), (int64_t, bytes)) {
     const int64_t at = piece * PIECE_BYTES;
@@ -42,10 +43,10 @@ static weft_status locate_within_bounds(const void *pointer, size_t bytes, weft_
 }
 
 /* Orders the work after the default queue of another GPU that holds some of the memory. */
-static weft_status wait_for_owner(weft_place place, int own_device) {
-    if (place.space != WEFT_DEVICE || place.device == own_device) return WEFT_OK;
+static weft_status wait_for_owner(int holder, int own_device) {
+    if (holder < 0 || holder == own_device) return WEFT_OK;
     weft_site owner;
-    const weft_policy policy = weft_with_device(weft_cuda, place.device);
+    const weft_policy policy = weft_gpu_policy_of(holder);
     const weft_status status = weft_resolve(&policy, &owner);
     return status ? status : weft_gpu_wait(owner.queue);
 }
@@ -60,32 +61,50 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
     if (!status) status = locate_within_bounds(from, bytes, &source);
     if (status) return status;
 
-    const int asked_device =
-        asked.queue ? weft_gpu_ordinal_of(weft_gpu_device_of(asked.queue)) : -1;
-    const bool managed = target.space == WEFT_MANAGED || source.space == WEFT_MANAGED;
-    int device = target.space == WEFT_DEVICE ? target.device : source.device;
-    if (asked.queue && (source.device == asked_device || (device < 0 && managed)))
-        device = asked_device;
+    const int asked_device = asked.queue ? weft_gpu_number_of(weft_gpu_device_of(asked.queue)) : -1;
+    const int target_device = weft_gpu_holder_of(target), source_device = weft_gpu_holder_of(source);
+    const bool managed = (target.space == WEFT_MANAGED && target.backend == asked.backend) ||
+                         (source.space == WEFT_MANAGED && source.backend == asked.backend);
+    int device = target_device >= 0 ? target_device : source_device;
+    if (asked.queue && (source_device == asked_device || (device < 0 && managed))) device = asked_device;
 
     if (device >= 0 && weft_cpu_in_kernel)
         return weft_fail(WEFT_BAD_ARGUMENT,
                          "a kernel on the CPU cannot give a GPU work; do this outside the kernel");
 
-    *mover =
-        (weft_mover){policy, asked, target.device != asked_device || source.device != asked_device};
+    *mover = (weft_mover){policy, asked, target_device != asked_device || source_device != asked_device,
+                          target_device >= 0 && source_device >= 0 && target.backend != source.backend};
     if (device != asked_device) {
-        mover->policy = device < 0 ? host_policy(asked) : weft_with_device(weft_cuda, device);
+        mover->policy = device < 0 ? host_policy(asked) : weft_gpu_policy_of(device);
         if (asked.queue) status = weft_gpu_wait(asked.queue);
         if (!status) status = weft_resolve(&mover->policy, &mover->site);
     }
-    if (!status) status = wait_for_owner(target, device);
-    return status ? status : wait_for_owner(source, device);
+    if (!status) status = wait_for_owner(target_device, device);
+    return status ? status : wait_for_owner(source_device, device);
+}
+
+// NOLINTBEGIN(misc-no-recursion): a staged copy is two that are not
+static weft_status copy(weft_policy policy, void *to, const void *from, size_t bytes);
+
+/* No driver knows another's memory. */
+static weft_status copy_through_host(weft_policy policy, char *to, const char *from, size_t bytes) {
+    const size_t most = (size_t)weft_min((int64_t)bytes, STAGING_BYTES);
+    void *staging = malloc(most);
+    weft_status status = staging ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory; free some");
+    for (size_t done = 0; done < bytes && !status; done += most) {
+        const size_t piece = (size_t)weft_min((int64_t)(bytes - done), (int64_t)most);
+        status = copy(policy, staging, from + done, piece);
+        if (!status) status = copy(policy, to + done, staging, piece);
+    }
+    free(staging);
+    return status;
 }
 
 static weft_status copy(weft_policy policy, void *to, const void *from, size_t bytes) {
     weft_mover mover;
     weft_status status = weft_mover_for(policy, to, from, bytes, &mover);
     if (status) return status;
+    if (mover.spans_vendors) return copy_through_host(policy, to, from, bytes);
     if (mover.site.queue) {
         status = weft_gpu_copy(mover.site.queue, to, from, bytes);
         return status || !mover.must_wait ? status : weft_gpu_wait(mover.site.queue);
@@ -94,6 +113,7 @@ static weft_status copy(weft_policy policy, void *to, const void *from, size_t b
     else weft_host_copy(mover.site, to, from, bytes);
     return WEFT_OK;
 }
+// NOLINTEND(misc-no-recursion)
 
 weft_status weft_copy(weft_policy policy, void *to, const void *from, size_t bytes) {
     const weft_status status = bytes ? copy(policy, to, from, bytes) : WEFT_OK;

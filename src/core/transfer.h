@@ -8,6 +8,7 @@ typedef struct {
     weft_policy policy; /* one whose kernels reach the memory, and is ordered after the caller's */
     weft_site site;
     bool must_wait; /* because the caller's own fence would not cover the work */
+    bool spans_vendors;
 } weft_mover;
 
 weft_status weft_check_size(size_t bytes);

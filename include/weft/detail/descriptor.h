@@ -6,7 +6,7 @@
 #include <weft/range.h>
 
 /* Raised by any change after which old objects or images cannot mix with new ones. */
-enum { WEFT_ABI = 1 };
+enum { WEFT_ABI = 2 };
 
 enum { WEFT_MAX_ARGUMENTS = 32 };
 
@@ -84,6 +84,12 @@ typedef struct {
     uint64_t layout;
     const weft_body *body;
 } weft_device_kernel;
+
+/* Tells weftcc of a variable, and makes the host compiler keep it whole and up to date in memory. */
+typedef struct {
+    const volatile void *variable;
+    size_t bytes;
+} weft_capture;
 
 typedef struct {
     weft_policy policy;

@@ -5,43 +5,55 @@
 const weft_driver *const weft_cuda_driver = NULL;
 #else
 
-#include "base/error.h"
-
 #include <cuda.h>
-#include <dlfcn.h>
-#include <link.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { OLDEST_DRIVER = 12040 }; /* the first to read the PTX that weftcc writes */
 
-static const char library_name[] = "libcuda.so.1";
+static const char *const library_names[] = {"libcuda.so.1", NULL};
+static const char device_count_symbol[] = "cuDeviceGetCount";
 
 // clang-format off
-#define CALLS(X)                                                                                  \
-    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount)     \
-    X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem)                 \
-    X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent)                   \
-    X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuModuleLoadData) X(cuModuleUnload)                  \
-    X(cuModuleGetFunction) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)       \
-    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamGetCtx) X(cuStreamSynchronize)                 \
-    X(cuStreamQuery) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy)     \
-    X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemPoolTrimTo)            \
-    X(cuMemAllocFromPoolAsync) X(cuMemFreeAsync) X(cuMemHostAlloc) X(cuMemFreeHost)               \
-    X(cuMemAllocManaged) X(cuMemFree) X(cuMemGetInfo) X(cuMemsetD8Async) X(cuMemcpyAsync)         \
-    X(cuMemcpyPeerAsync) X(cuPointerGetAttributes)
+#define CALLS(X)                                                                                   \
+    X(init, cuInit) X(version, cuDriverGetVersion) X(error_name, cuGetErrorName)                   \
+    X(error_text, cuGetErrorString) X(device_count, cuDeviceGetCount) X(device, cuDeviceGet)       \
+    X(device_name, cuDeviceGetName) X(attribute, cuDeviceGetAttribute)                             \
+    X(total_bytes, cuDeviceTotalMem) X(retain, cuDevicePrimaryCtxRetain)                           \
+    X(release, cuDevicePrimaryCtxRelease) X(current, cuCtxGetCurrent)                              \
+    X(make_current, cuCtxSetCurrent) X(wait, cuCtxSynchronize) X(limit, cuCtxGetLimit)             \
+    X(set_limit, cuCtxSetLimit) X(module_load, cuModuleLoadDataEx)                                 \
+    X(module_unload, cuModuleUnload) X(function, cuModuleGetFunction)                              \
+    X(function_attribute, cuFuncGetAttribute)                                                      \
+    X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor) X(launch, cuLaunchKernel)            \
+    X(stream_create, cuStreamCreate) X(stream_destroy, cuStreamDestroy)                            \
+    X(stream_context, cuStreamGetCtx) X(stream_wait, cuStreamSynchronize)                          \
+    X(stream_query, cuStreamQuery) X(stream_await, cuStreamWaitEvent)                              \
+    X(event_create, cuEventCreate) X(event_record, cuEventRecord) X(event_destroy, cuEventDestroy) \
+    X(pool_create, cuMemPoolCreate) X(pool_destroy, cuMemPoolDestroy)                              \
+    X(pool_set, cuMemPoolSetAttribute) X(pool_trim, cuMemPoolTrimTo)                               \
+    X(pool_alloc, cuMemAllocFromPoolAsync) X(pool_free, cuMemFreeAsync)                            \
+    X(pinned_alloc, cuMemHostAlloc) X(pinned_free, cuMemFreeHost)                                  \
+    X(managed_alloc, cuMemAllocManaged) X(managed_free, cuMemFree) X(memory_info, cuMemGetInfo)    \
+    X(set, cuMemsetD8Async) X(copy, cuMemcpyAsync) X(copy_peer, cuMemcpyPeerAsync)                 \
+    X(pointer_attributes, cuPointerGetAttributes)
 // clang-format on
 
-/* cuda.h renames some calls to their current versions, so the names are expanded before quoting. */
-#define QUOTE(name) #name
-#define AS_MEMBER(name) __typeof__(name) *(name);
-#define AS_BINDING(name) {QUOTE(name), &api.name},
+typedef CUdeviceptr device_address;
+typedef CUmemPoolProps pool_properties;
 
-static struct {
-    CALLS(AS_MEMBER)
-} api;
+#define NOT_READY CUDA_ERROR_NOT_READY
+#define STREAM_NON_BLOCKING CU_STREAM_NON_BLOCKING
+#define EVENT_WITHOUT_TIMING CU_EVENT_DISABLE_TIMING
+#define POOL_IS_RESIDENT CU_MEM_ALLOCATION_TYPE_PINNED
+#define POOL_ON_DEVICE CU_MEM_LOCATION_TYPE_DEVICE
+#define POOL_RELEASE_THRESHOLD CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
+#define PINNED_FLAGS (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+#define MANAGED_FLAGS CU_MEM_ATTACH_GLOBAL
+#define STACK_LIMIT CU_LIMIT_STACK_SIZE
+#define FUNCTION_STACK_BYTES CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
+
+#include "backend/gpu/vendor_calls.h"
 
 static weft_status status_of(CUresult code) {
     switch (code) {
@@ -62,35 +74,19 @@ static weft_status status_of(CUresult code) {
 
 static weft_driver_error explain(int code) {
     const char *name = NULL, *text = NULL;
-    api.cuGetErrorName(code, &name);
-    api.cuGetErrorString(code, &text);
+    api.error_name(code, &name);
+    api.error_text(code, &text);
     return (weft_driver_error){status_of(code), name ? name : "CUDA error",
                                text ? text : "unknown to the driver"};
 }
 
 static weft_status load(int *device_count, bool *absent) {
-    static const struct {
-        const char *symbol;
-        void *slot;
-    } bindings[] = {CALLS(AS_BINDING)};
-    void *library = dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
-    *absent = !library;
-    if (!library)
-        return weft_fail(WEFT_UNAVAILABLE,
-                         "the NVIDIA driver did not load (%s); install it, or use a CPU back end",
-                         dlerror());
-    for (size_t k = 0; k < sizeof bindings / sizeof *bindings; k++) {
-        void *address = dlsym(library, bindings[k].symbol);
-        if (!address)
-            return weft_fail(WEFT_UNAVAILABLE,
-                             "the NVIDIA driver lacks %s; update it to CUDA 12.4 or later",
-                             bindings[k].symbol);
-        memcpy(bindings[k].slot, (const void *)&address, sizeof address);
-    }
+    const weft_status status = bind_calls("the NVIDIA driver", "CUDA 12.4", absent);
+    if (status) return status;
     int version = 0;
-    CUresult code = api.cuInit(0);
-    if (!code) code = api.cuDriverGetVersion(&version);
-    if (!code) code = api.cuDeviceGetCount(device_count);
+    CUresult code = api.init(0);
+    if (!code) code = api.version(&version);
+    if (!code) code = api.device_count(device_count);
     if (!code && *device_count == 0) code = CUDA_ERROR_NO_DEVICE;
     *absent = code == CUDA_ERROR_NO_DEVICE || code == CUDA_ERROR_STUB_LIBRARY;
     if (code) {
@@ -107,45 +103,24 @@ static weft_status load(int *device_count, bool *absent) {
     return WEFT_OK;
 }
 
-static int count_loads(struct dl_phdr_info *object, size_t size WEFT_UNUSED, void *loads) {
-    *(unsigned long long *)loads = object->dlpi_adds;
-    return 1;
-}
-
-/* dlopen searches the disk, so it is asked again only when the process has loaded something. */
-static bool is_in_use(void) {
-    static _Atomic unsigned long long loads_seen;
-    static _Atomic(__typeof__(cuDeviceGetCount) *) count_devices;
-    unsigned long long loads = 0;
-    dl_iterate_phdr(count_loads, &loads);
-    if (!count_devices && loads != loads_seen) {
-        void *library = dlopen(library_name, RTLD_NOW | RTLD_NOLOAD);
-        if (library)
-            count_devices = (__typeof__(cuDeviceGetCount) *)dlsym(library, "cuDeviceGetCount");
-        loads_seen = loads;
-    }
-    __typeof__(cuDeviceGetCount) *const call = count_devices;
-    return call && call(&(int){0}) == CUDA_SUCCESS;
-}
-
 static int facts(int ordinal, weft_device_facts *out) {
     CUdevice device = 0;
     int major = 0, minor = 0, pageable = 0;
-    CUresult code = api.cuDeviceGet(&device, ordinal);
-    if (!code) code = api.cuDeviceGetName(out->name, sizeof out->name, device);
-    if (!code) code = api.cuDeviceTotalMem(&out->memory_bytes, device);
+    CUresult code = api.device(&device, ordinal);
+    if (!code) code = api.device_name(out->name, sizeof out->name, device);
+    if (!code) code = api.total_bytes(&out->memory_bytes, device);
     if (!code)
-        code = api.cuDeviceGetAttribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+        code = api.attribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
                                         device);
     if (!code)
         code =
-            api.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+            api.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     if (!code)
         code =
-            api.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+            api.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     if (!code)
         code =
-            api.cuDeviceGetAttribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+            api.attribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
     snprintf(out->target, sizeof out->target, "sm_%d", (major * 10 + minor) % 10000);
     out->reaches_host_memory = pageable;
     return (int)code;
@@ -169,7 +144,7 @@ static weft_space locate(const void *pointer, int *ordinal) {
                                     CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
     /* For an address that it does not know, this succeeds and leaves the type 0. */
-    if (api.cuPointerGetAttributes(3, wanted, (void *[]){&type, &managed, ordinal},
+    if (api.pointer_attributes(3, wanted, (void *[]){&type, &managed, ordinal},
                                    (CUdeviceptr)pointer))
         return WEFT_HOST;
     if (managed) return WEFT_MANAGED;
@@ -179,163 +154,47 @@ static weft_space locate(const void *pointer, int *ordinal) {
 
 static int open_device(int ordinal, void **context) {
     CUdevice device;
-    CUresult code = api.cuDeviceGet(&device, ordinal);
-    return (int)(code ? code : api.cuDevicePrimaryCtxRetain((CUcontext *)context, device));
+    CUresult code = api.device(&device, ordinal);
+    return (int)(code ? code : api.retain((CUcontext *)context, device));
 }
 
 static int close_device(int ordinal) {
     CUdevice device;
-    CUresult code = api.cuDeviceGet(&device, ordinal);
-    return (int)(code ? code : api.cuDevicePrimaryCtxRelease(device));
+    CUresult code = api.device(&device, ordinal);
+    return (int)(code ? code : api.release(device));
 }
 
 static int enter(void *context, void **previous) {
-    CUresult code = api.cuCtxGetCurrent((CUcontext *)previous);
-    return (int)(code || *previous == context ? code : api.cuCtxSetCurrent(context));
+    CUresult code = api.current((CUcontext *)previous);
+    return (int)(code || *previous == context ? code : api.make_current(context));
 }
 
-static int wait_for_device(void) { return (int)api.cuCtxSynchronize(); }
-
+/* Line tables cost nothing where the code has none. */
 static int module_load(const void *code, void **module) {
-    return (int)api.cuModuleLoadData((CUmodule *)module, code);
-}
-static int module_unload(void *module) { return (int)api.cuModuleUnload(module); }
-
-static int function_get(void *module, const char *name, void **function) {
-    return (int)api.cuModuleGetFunction((CUfunction *)function, module, name);
+    return (int)api.module_load((CUmodule *)module, code, 1, &(CUjit_option){CU_JIT_GENERATE_LINE_INFO},
+                                &(void *){(void *)1}); // NOLINT(performance-no-int-to-ptr)
 }
 
-static int groups_per_processor(void *function, unsigned threads, size_t shared_bytes,
-                                int *groups) {
-    return (int)api.cuOccupancyMaxActiveBlocksPerMultiprocessor(groups, function, (int)threads,
-                                                                shared_bytes);
-}
-
-static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
-                  void *stream, void **parameters) {
-    return (int)api.cuLaunchKernel(function, groups, 1, 1, threads, 1, 1, (unsigned)shared_bytes,
-                                   stream, parameters, NULL);
-}
-
-static int stream_create(bool primary, void **stream) {
-    return (int)api.cuStreamCreate((CUstream *)stream,
-                                   primary ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
-}
-
-static int stream_destroy(void *stream) { return (int)api.cuStreamDestroy(stream); }
 static int stream_context(void *stream, void **context) {
     *context = NULL;
-    return stream == CU_STREAM_PER_THREAD ? 0
-                                          : (int)api.cuStreamGetCtx(stream, (CUcontext *)context);
-}
-static int stream_wait(void *stream) { return (int)api.cuStreamSynchronize(stream); }
-
-static int stream_poll(void *stream) {
-    const CUresult code = api.cuStreamQuery(stream);
-    return code == CUDA_ERROR_NOT_READY ? 0 : (int)code;
-}
-
-static int stream_follow(void *stream, void *leader) {
-    CUevent event;
-    CUresult code = api.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
-    if (code) return (int)code;
-    code = api.cuEventRecord(event, leader);
-    if (!code) code = api.cuStreamWaitEvent(stream, event, 0);
-    api.cuEventDestroy(event); /* the driver keeps it until the wait is over */
-    return (int)code;
-}
-
-static int pool_create(int ordinal, void **pool) {
-    const CUmemPoolProps properties = {
-        .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-        .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = ordinal}};
-    cuuint64_t keep = UINT64_MAX; /* otherwise every wait would empty the pool */
-    CUresult code = api.cuMemPoolCreate((CUmemoryPool *)pool, &properties);
-    return (int)(code ? code
-                      : api.cuMemPoolSetAttribute(*pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep));
-}
-
-static int pool_destroy(void *pool) { return (int)api.cuMemPoolDestroy(pool); }
-static int pool_trim(void *pool) { return (int)api.cuMemPoolTrimTo(pool, 0); }
-
-// NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers
-static void *as_pointer(CUdeviceptr address) { return (void *)address; }
-
-static int pool_alloc(void *pool, size_t bytes, void *stream, void **pointer) {
-    CUdeviceptr address = 0;
-    const CUresult code = api.cuMemAllocFromPoolAsync(&address, bytes, pool, stream);
-    *pointer = as_pointer(address);
-    return (int)code;
-}
-
-static int pool_free(void *pointer, void *stream) {
-    return (int)api.cuMemFreeAsync((CUdeviceptr)pointer, stream);
-}
-
-static int shared_alloc(weft_space space, size_t bytes, void **pointer) {
-    if (space == WEFT_PINNED)
-        return (int)api.cuMemHostAlloc(pointer, bytes,
-                                       CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
-    CUdeviceptr address = 0;
-    const CUresult code = api.cuMemAllocManaged(&address, bytes, CU_MEM_ATTACH_GLOBAL);
-    *pointer = as_pointer(address);
-    return (int)code;
-}
-
-static int shared_free(weft_space space, void *pointer) {
-    return (int)(space == WEFT_PINNED ? api.cuMemFreeHost(pointer)
-                                      : api.cuMemFree((CUdeviceptr)pointer));
-}
-
-static int free_bytes(size_t *bytes) { return (int)api.cuMemGetInfo(bytes, &(size_t){0}); }
-
-static int zero(void *pointer, size_t bytes, void *stream) {
-    return (int)api.cuMemsetD8Async((CUdeviceptr)pointer, 0, bytes, stream);
+    return stream == CU_STREAM_PER_THREAD ? 0 : (int)api.stream_context(stream, (CUcontext *)context);
 }
 
 static int copy(void *to, const void *from, size_t bytes, void *stream) {
-    return (int)api.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
+    return (int)api.copy((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
 }
 
 static int copy_between(void *to, void *to_context, const void *from, void *from_context,
                         size_t bytes, void *stream) {
-    return (int)api.cuMemcpyPeerAsync((CUdeviceptr)to, to_context, (CUdeviceptr)from, from_context,
+    return (int)api.copy_peer((CUdeviceptr)to, to_context, (CUdeviceptr)from, from_context,
                                       bytes, stream);
 }
 
 const weft_driver *const weft_cuda_driver = &(const weft_driver){
-    .load = load,
-    .is_in_use = is_in_use,
-    .explain = explain,
-    .facts = facts,
-    .fit = fit,
-    .locate = locate,
-    .open = open_device,
-    .close = close_device,
-    .enter = enter,
-    .wait_for_device = wait_for_device,
-    .module_load = module_load,
-    .module_unload = module_unload,
-    .function_get = function_get,
-    .groups_per_processor = groups_per_processor,
-    .launch = launch,
-    .stream_create = stream_create,
-    .stream_destroy = stream_destroy,
-    .stream_context = stream_context,
-    .stream_wait = stream_wait,
-    .stream_poll = stream_poll,
-    .stream_follow = stream_follow,
-    .pool_create = pool_create,
-    .pool_destroy = pool_destroy,
-    .pool_trim = pool_trim,
-    .pool_alloc = pool_alloc,
-    .pool_free = pool_free,
-    .shared_alloc = shared_alloc,
-    .shared_free = shared_free,
-    .free_bytes = free_bytes,
-    .zero = zero,
-    .copy = copy,
-    .copy_between = copy_between,
+    .backend = WEFT_CUDA,
+    .monitor = "nvidia-smi",
+    .checker = "compute-sanitizer",
+    VENDOR_ENTRIES,
 };
 
 #endif

@@ -15,8 +15,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { WEFT_MOST_DEVICES = 64 };
-
 struct weft_device {
     const weft_driver *driver;
     int ordinal;
@@ -42,16 +40,24 @@ struct weft_queue {
     weft_scratch *scratch;
     uint32_t tags_used;
     weft_history history;
+    struct weft_table *tables;               /* copies of large captured variables */
+    _Atomic(struct weft_printer *) printer; /* once a kernel that prints is launched */
 
     pthread_mutex_t mailbox_lock;
     uint64_t *mailbox;
 };
 
-/* The open device with this ordinal, or NULL. */
-weft_device *weft_device_if_open(int ordinal);
+/* The open device with this number, or NULL. All open ones are below the limit. */
+weft_device *weft_device_if_open(int number);
+int weft_device_limit(void);
 
-/* Loads the driver, and gives the facts of the device that `policy` names without opening it. */
-weft_status weft_device_preview(weft_policy policy, weft_device_facts *facts, bool *absent);
+/* Walks a device's queues from the primary one. Needs its lock. */
+static inline weft_queue *weft_queue_after(const weft_queue *queue) {
+    return queue == queue->device->primary ? queue->device->extras : queue->next;
+}
+
+/* Loads the driver, and gives the facts of its default device without opening it. */
+weft_status weft_device_preview(weft_backend backend, weft_device_facts *facts, bool *absent);
 
 /*
  * Driver calls stand between these two. Leaving restores the caller's context and turns `code` into
@@ -83,8 +89,18 @@ typedef struct {
     void *function;
     const weft_image_kernel *traits;
     int resident_groups;
+    uint32_t recursion_bytes;
 } weft_entry;
 
 weft_status weft_entry_find(weft_device *device, const weft_kernel *kernel, weft_entry *entry);
+
+/* context.c. Filling needs the queue's lock, held until the launch is queued. */
+int weft_context_fill(weft_queue *queue, const weft_entry *entry, char *arguments);
+void weft_tables_free(weft_queue *queue);
+
+/* printer.c. Opening needs the queue's lock, and gives the weft_output for kernels. */
+int weft_printer_open(weft_queue *queue, void **output);
+void weft_printer_drain(const weft_queue *queue);
+void weft_printer_close(weft_queue *queue);
 
 #endif

@@ -20,7 +20,17 @@ typedef struct {
     const char *name, *text;
 } weft_driver_error;
 
+/* A fault whose cause the driver knows. */
 typedef struct {
+    const char *text;
+    void *stream;    /* NULL if it was not a kernel's */
+    uint64_t launch; /* its number on that stream's queue */
+} weft_fault_report;
+
+typedef struct {
+    weft_backend backend;
+    const char *monitor, *checker; /* the vendor's tools, for advice */
+
     /* Records why, if it fails. `absent` means that there is no sign of this vendor's hardware. */
     weft_status (*load)(int *device_count, bool *absent);
     /* Whether anything in this process has started the driver. Loads nothing. */
@@ -41,6 +51,8 @@ typedef struct {
     int (*module_unload)(void *module);
     int (*function_get)(void *module, const char *name, void **function);
     int (*groups_per_processor)(void *function, unsigned threads, size_t shared_bytes, int *groups);
+    /* Gives every thread of `function` this much stack for its calls. */
+    int (*reserve_stack)(void *function, size_t bytes);
     int (*launch)(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
                   void *stream, void **parameters);
 
@@ -67,9 +79,13 @@ typedef struct {
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
     int (*copy_between)(void *to, void *to_context, const void *from, void *from_context,
                         size_t bytes, void *stream);
+
+    /* Only a driver that checks every access has these. */
+    void (*label)(void *pointer, const char *label, size_t bytes);
+    weft_fault_report (*describe_fault)(void *context);
 } weft_driver;
 
-/* NULL in a build without the CUDA toolkit. */
-extern const weft_driver *const weft_cuda_driver;
+extern const weft_driver *const weft_cuda_driver; /* NULL in a build without the CUDA toolkit */
+extern const weft_driver *const weft_hip_driver, *const weft_sim_driver;
 
 #endif

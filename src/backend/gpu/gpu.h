@@ -15,11 +15,17 @@ bool weft_gpu_is_started(void);
 bool weft_gpu_is_best(void);
 
 /* The queue that a GPU policy names. Opens its device if need be. */
-weft_status weft_gpu_queue_of(weft_policy policy, weft_queue **queue);
+weft_status weft_gpu_queue_of(weft_backend backend, const weft_policy *policy, weft_queue **queue);
 weft_device *weft_gpu_device_of(const weft_queue *queue);
 int weft_gpu_ordinal_of(const weft_device *device);
+bool weft_gpu_checks_accesses(const weft_device *device);
 void *weft_gpu_stream_of(const weft_queue *queue);
 void weft_gpu_describe(const weft_device *device, weft_description *description);
+
+/* A number tells a device from those of all vendors, whether or not it is open. */
+int weft_gpu_number_of(const weft_device *device);
+int weft_gpu_holder_of(weft_place place); /* -1 unless it is device memory */
+weft_policy weft_gpu_policy_of(int number);
 
 /* With `stream` NULL it makes its own. The id goes in a policy. */
 weft_status weft_gpu_queue_create(weft_device *device, void *const *stream, uint64_t *id);
@@ -38,6 +44,7 @@ weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch,
 
 /* Device memory is ready for all queues in their order. Other spaces are ready on return. */
 weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, void **pointer);
+void weft_gpu_label(const weft_device *device, void *pointer, const char *label, size_t bytes);
 weft_status weft_gpu_zero(weft_device *device, void *pointer, size_t bytes);
 weft_status weft_gpu_free(weft_device *device, weft_space space, void *pointer);
 /* Any other GPU that holds some of the memory must be open. */

@@ -34,7 +34,8 @@ static inline void weft_history_settle(weft_history *history, uint64_t launched)
     atomic_store_explicit(&history->finished, launched, memory_order_relaxed);
 }
 
-/* These need the device's lock. Blame adds the suspects to the current error. */
+/* These need the device's lock. The first two add a known launch, or the suspects, to the error. */
+void weft_history_name(struct weft_device *device, const void *stream, uint64_t number);
 void weft_history_blame(struct weft_device *device);
 void weft_history_forget(struct weft_device *device, const struct weft_image *image);
 

@@ -1,5 +1,6 @@
 /* The images that the program has, and loading their kernels onto devices. */
 #include "backend/gpu/device.h"
+#include "base/settings.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -43,7 +44,7 @@ void weft_image_detach(weft_image_link *link) {
     *at = link->next;
     pthread_mutex_unlock(&images_lock);
 
-    for (int k = 0; k < WEFT_MOST_DEVICES; k++) {
+    for (int k = 0; k < weft_device_limit(); k++) {
         weft_device *device = weft_device_if_open(k);
         weft_visit visit;
         if (!device || device->faulted || weft_device_enter(device, &visit)) continue;
@@ -62,13 +63,13 @@ void weft_image_detach(weft_image_link *link) {
 /* Returns the best fit below `limit`, or 0, and sets *code to match. */
 static int best_code(const weft_driver *driver, const weft_device_facts *facts,
                      const weft_image *image, int limit, const void **code) {
-    const weft_image_code *codes = weft_image_codes(image);
+    const weft_image_code *codes = image->codes;
     int best = 0;
     for (uint32_t k = 0; k < image->code_count; k++) {
         const int fit = driver->fit(facts->target, codes[k].target);
         if (fit <= best || fit >= limit) continue;
         best = fit;
-        *code = weft_image_at(image, codes[k].offset);
+        *code = codes[k].code;
     }
     return best;
 }
@@ -79,7 +80,7 @@ static weft_status check_image(const weft_driver *driver, const weft_device_fact
         return weft_fail(WEFT_UNAVAILABLE,
                          "the GPU code was built for another version of Weft; rebuild the program");
     if (best_code(driver, facts, image, INT_MAX, &(const void *){NULL})) return WEFT_OK;
-    const weft_image_code *codes = weft_image_codes(image);
+    const weft_image_code *codes = image->codes;
     weft_error_set("this binary has no code for %s, only for", facts->name);
     for (uint32_t k = 0; k < image->code_count; k++) weft_error_append(" %s", codes[k].target);
     weft_error_append("; link it with weftcc --weft-targets=%s", facts->target);
@@ -99,7 +100,7 @@ bool weft_gpu_is_best(void) {
 
     weft_device_facts facts;
     bool absent;
-    weft_status status = weft_device_preview(weft_cuda, &facts, &absent);
+    weft_status status = weft_device_preview(WEFT_CUDA, &facts, &absent);
     if (status == WEFT_BAD_SETTING) return true; /* so that every use reports it */
     pthread_mutex_lock(&images_lock);
     for (const weft_image_link *link = first_of_program(images); link && !status;
@@ -121,9 +122,9 @@ static weft_status find_slot(const weft_kernel *kernel, uint32_t *slot) {
                          "it is defined for the host only; launch it on a CPU policy");
     const weft_image *image = kernel->image;
     for (*slot = 0; image && image->abi == WEFT_ABI && *slot < image->kernel_count; ++*slot) {
-        const weft_image_kernel *entry = &weft_image_kernels(image)[*slot];
+        const weft_image_kernel *entry = &image->kernels[*slot];
         if (entry->unit == kernel->signature->unit &&
-            !strcmp(weft_image_at(image, entry->name_offset), kernel->name)) {
+            !strcmp(entry->name, kernel->name)) {
             __atomic_store_n(&kernel->state->image_slot, *slot + 1, __ATOMIC_RELAXED);
             return WEFT_OK;
         }
@@ -150,14 +151,22 @@ static int load_module(const weft_device *device, const weft_image *image, void 
     return code;
 }
 
+static bool recurses(const weft_image_kernel *traits) {
+    for (uint64_t k = 0; k < traits->slot_count; k++)
+        if (traits->slots[k].kind == WEFT_SLOT_STACK) return true;
+    return false;
+}
+
 static int load_function(weft_device *device, weft_module *module, uint32_t slot) {
-    weft_entry entry = {.traits = &weft_image_kernels(module->image)[slot]};
-    const char *name = weft_image_at(module->image, entry.traits->entry_offset);
-    int code = device->driver->function_get(module->handle, name, &entry.function);
+    const weft_driver *driver = device->driver;
+    const weft_image_kernel *traits = &module->image->kernels[slot];
+    weft_entry entry = {.traits = traits, .recursion_bytes = recurses(traits) ? (uint32_t)weft_setting.stack_bytes : 0};
+    int code = driver->function_get(module->handle, traits->entry, &entry.function);
+    if (!code && traits->stack_bytes)
+        code = driver->reserve_stack(entry.function, traits->stack_bytes + entry.recursion_bytes);
     if (!code)
-        code = device->driver->groups_per_processor(entry.function, entry.traits->threads,
-                                                    entry.traits->shared_bytes,
-                                                    &entry.resident_groups);
+        code = driver->groups_per_processor(entry.function, (unsigned)traits->threads, traits->shared_bytes,
+                                            &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;
     if (!code) module->entries[slot] = entry;
     return code;

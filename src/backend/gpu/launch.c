@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_GROUPS = INT32_MAX,
+    MOST_GROUPS = UINT32_MAX / WEFT_GROUP_SIZE, /* AMD counts a launch's threads in 32 bits */
     MOST_TAGS = 1 << 30,
     REDUCTION_ROUNDS = 2, /* of resident groups, so that early finishers find more work */
     SPINS_BETWEEN_POLLS = 1 << 16,
@@ -18,6 +18,7 @@ typedef struct {
     const weft_launch *request;
     weft_entry entry;
     weft_gpu_launch parameters;
+    const void *arguments;
     const void *start_value; /* passed by value to a scan; it must be readable even if unused */
 } gpu_job;
 
@@ -35,9 +36,9 @@ static int enqueue(gpu_job *job, int64_t groups) {
         if (code) return code;
         queue->tags_used = 0;
     }
-    void *parameters[] = {&job->parameters, (void *)job->request->arguments,
+    void *parameters[] = {&job->parameters, (void *)job->arguments,
                           (void *)job->start_value};
-    return driver->launch(job->entry.function, (unsigned)groups, job->entry.traits->threads,
+    return driver->launch(job->entry.function, (unsigned)groups, (unsigned)job->entry.traits->threads,
                           job->entry.traits->shared_bytes, queue->stream, parameters);
 }
 
@@ -81,16 +82,30 @@ static int enqueue_scan(gpu_job *job) {
     return enqueue(job, weft_max(1, (int64_t)(p->tiles - p->first_tile)));
 }
 
-static int enqueue_all(gpu_job *job) {
+static int enqueue_pattern(gpu_job *job) {
     const weft_pattern pattern = job->request->kernel->pattern;
-    if (pattern == WEFT_PATTERN_FOR && job->parameters.tiles == 0) return 0;
+    return pattern == WEFT_PATTERN_FOR      ? enqueue_loop(job)
+           : pattern == WEFT_PATTERN_REDUCE ? enqueue_reduction(job)
+                                            : enqueue_scan(job);
+}
+
+static int enqueue_with_context(const gpu_job *plain) {
+    char arguments[plain->entry.traits->bytes_with_context + 1];
+    memset(arguments, 0, sizeof arguments);
+    memcpy(arguments, plain->arguments, plain->entry.traits->argument_bytes);
+    gpu_job job = *plain;
+    job.arguments = arguments;
+    const int code = weft_context_fill(job.queue, &job.entry, arguments);
+    return code ? code : enqueue_pattern(&job);
+}
+
+static int enqueue_all(gpu_job *job) {
+    if (job->request->kernel->pattern == WEFT_PATTERN_FOR && job->parameters.tiles == 0) return 0;
     weft_history *history = &job->queue->history;
     pthread_mutex_lock(&job->queue->lock);
     job->parameters.number = history->launched;
     job->parameters.started = history->finished == history->launched ? NULL : history->started;
-    const int code = pattern == WEFT_PATTERN_FOR      ? enqueue_loop(job)
-                     : pattern == WEFT_PATTERN_REDUCE ? enqueue_reduction(job)
-                                                      : enqueue_scan(job);
+    const int code = job->entry.traits->slot_count ? enqueue_with_context(job) : enqueue_pattern(job);
     if (!code) weft_history_add(history, job->request);
     pthread_mutex_unlock(&job->queue->lock);
     return code;
@@ -144,34 +159,33 @@ static bool is_on_own_stack(const void *pointer) {
 }
 
 static weft_status place_value(const weft_device *device, const char *role, const void *pointer,
-                               weft_space *space) {
-    const weft_place place =
-        is_on_own_stack(pointer) ? (weft_place){.space = WEFT_HOST} : weft_gpu_locate(pointer);
-    *space = place.space;
-    if (place.space != WEFT_DEVICE || place.device == device->ordinal) return WEFT_OK;
+                               weft_place *place) {
+    if (!is_on_own_stack(pointer)) *place = weft_gpu_locate(pointer);
+    if (place->space != WEFT_DEVICE || weft_gpu_reaches(device, *place)) return WEFT_OK;
     return weft_fail(WEFT_BAD_ARGUMENT,
-                     "its %s is on GPU %d, but it runs on GPU %d; put it there or on the host",
-                     role, place.device, device->ordinal);
+                     "its %s is on %s GPU %d, but it runs on %s GPU %d; put it there or on the host", role,
+                     weft_backend_name(place->backend), place->device,
+                     weft_backend_name(device->driver->backend), device->ordinal);
 }
 
 static weft_status place_values(gpu_job *job, bool *result_on_host) {
     static const char nothing[WEFT_MAX_VALUE_BYTES];
     const weft_launch *request = job->request;
-    weft_space result_space = WEFT_DEVICE, start_space = WEFT_HOST;
+    weft_place result = {.space = WEFT_HOST, .backend = WEFT_SEQ}, start = result;
     weft_status status = WEFT_OK;
     if (request->result)
-        status = place_value(job->queue->device, "result", request->result, &result_space);
+        status = place_value(job->queue->device, "result", request->result, &result);
     if (!status && request->start)
-        status = place_value(job->queue->device, "start", request->start, &start_space);
+        status = place_value(job->queue->device, "start", request->start, &start);
     /* The host reads a start that it can, and earlier kernels may still be writing that. */
-    if (!status && request->start && start_space != WEFT_DEVICE &&
-        weft_gpu_reaches(job->queue->device, (weft_place){.space = start_space}))
+    if (!status && request->start && start.space != WEFT_DEVICE &&
+        weft_gpu_reaches(job->queue->device, start))
         status = weft_gpu_wait(job->queue);
 
-    *result_on_host = result_space != WEFT_DEVICE;
+    *result_on_host = request->result && result.space != WEFT_DEVICE;
     job->parameters.result = *result_on_host ? NULL : request->result;
     job->start_value = nothing;
-    if (request->start && start_space == WEFT_DEVICE) {
+    if (request->start && start.space == WEFT_DEVICE) {
         job->parameters.start_kind = WEFT_START_IN_MEMORY;
         job->parameters.start = request->start;
     } else if (request->start) {
@@ -183,8 +197,8 @@ static weft_status place_values(gpu_job *job, bool *result_on_host) {
 
 static void shape(gpu_job *job, int64_t count) {
     const weft_kernel *kernel = job->request->kernel;
-    const uint32_t batch = job->entry.traits->items;
-    const weft_shape_hints hints = {.threads = job->entry.traits->threads,
+    const uint32_t batch = (uint32_t)job->entry.traits->items;
+    const weft_shape_hints hints = {.threads = (uint32_t)job->entry.traits->threads,
                                     .batch = batch,
                                     .least_items = kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch,
                                     .resident_groups = job->entry.resident_groups};
@@ -192,7 +206,7 @@ static void shape(gpu_job *job, int64_t count) {
 }
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count) {
-    gpu_job job = {.queue = queue, .request = launch, .parameters.scratch = queue->scratch};
+    gpu_job job = {.queue = queue, .request = launch, .arguments = launch->arguments, .parameters.scratch = queue->scratch};
     bool result_on_host = false;
     weft_visit visit;
     weft_status status = weft_entry_find(queue->device, launch->kernel, &job.entry);

@@ -45,6 +45,10 @@ weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, 
     return status;
 }
 
+void weft_gpu_label(const weft_device *device, void *pointer, const char *label, size_t bytes) {
+    if (device->driver->label) device->driver->label(pointer, label, bytes);
+}
+
 weft_status weft_gpu_zero(weft_device *device, void *pointer, size_t bytes) {
     weft_visit visit;
     const weft_status status = weft_device_enter(device, &visit);
@@ -85,8 +89,8 @@ static int copy(const weft_queue *queue, void *to, const void *from, size_t byte
     const weft_driver *driver = queue->device->driver;
     if (weft_overlap(to, from, bytes)) return copy_overlapping(queue, to, from, bytes);
     /* One GPU has no mapping of another's pool, so the driver must be told whose each side is. */
-    const weft_device *target = weft_device_if_open(weft_gpu_locate(to).device);
-    const weft_device *source = target ? weft_device_if_open(weft_gpu_locate(from).device) : NULL;
+    const weft_device *target = weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(to)));
+    const weft_device *source = target ? weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(from))) : NULL;
     if (!source || source == target) return driver->copy(to, from, bytes, queue->stream);
     return driver->copy_between(to, target->context, from, source->context, bytes, queue->stream);
 }

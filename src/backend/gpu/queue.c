@@ -5,6 +5,8 @@
 
 int weft_queue_close(weft_queue *queue) {
     const weft_driver *driver = queue->device->driver;
+    weft_printer_close(queue);
+    weft_tables_free(queue);
     if (queue->scratch) driver->pool_free(queue->scratch, queue->stream);
     const int code = queue->scratch ? driver->stream_wait(queue->stream) : 0;
     if (queue->mailbox) driver->shared_free(WEFT_PINNED, queue->mailbox);
@@ -91,7 +93,7 @@ weft_status weft_gpu_queue_destroy(weft_queue *queue) {
 
 weft_queue *weft_queue_find(uint64_t id) {
     weft_queue *queue = NULL;
-    for (int k = 0; k < WEFT_MOST_DEVICES && !queue; k++) {
+    for (int k = 0; k < weft_device_limit() && !queue; k++) {
         weft_device *device = weft_device_if_open(k);
         if (!device) continue;
         pthread_mutex_lock(&device->lock);
@@ -105,12 +107,17 @@ int weft_queue_finish(weft_queue *queue) {
     const uint64_t launched = queue->history.launched;
     const int code = queue->device->driver->stream_wait(queue->stream);
     if (!code) weft_history_settle(&queue->history, launched);
+    weft_printer_drain(queue);
     return code;
 }
 
 int weft_device_finish(weft_device *device) {
-    const int code = weft_queue_finish(device->primary);
-    return code ? code : device->driver->wait_for_device();
+    int code = weft_queue_finish(device->primary);
+    if (!code) code = device->driver->wait_for_device();
+    pthread_mutex_lock(&device->lock);
+    for (const weft_queue *extra = device->extras; extra; extra = extra->next) weft_printer_drain(extra);
+    pthread_mutex_unlock(&device->lock);
+    return code;
 }
 
 weft_status weft_gpu_wait(weft_queue *queue) {
@@ -131,7 +138,7 @@ weft_status weft_device_wait(weft_device *device, bool trim) {
 /* One device's failure excuses no other from the wait. */
 weft_status weft_gpu_wait_all(weft_gpu_wait_kind kind) {
     weft_status status = WEFT_OK;
-    for (int k = 0; k < WEFT_MOST_DEVICES; k++) {
+    for (int k = 0; k < weft_device_limit(); k++) {
         weft_device *device = weft_device_if_open(k);
         if (!device || (kind == WEFT_WAIT_UNTIL_IDLE && device->faulted)) continue;
         const weft_status failure = weft_device_wait(device, kind == WEFT_WAIT_AND_TRIM);

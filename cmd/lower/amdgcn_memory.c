@@ -1,0 +1,129 @@
+/*
+ * Where host code's idea of memory is not AMD's: the stack has an address space of its own, a
+ * struct cannot be passed by copying it there, and a 16-byte integer is aligned to only 8.
+ */
+#include "lower/target.h"
+
+#include <stdlib.h>
+
+// NOLINTBEGIN(misc-no-recursion): types and constants nest
+
+static bool moves(const gpu_program *program, LLVMTypeRef type) {
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return moves(program, LLVMGetElementType(type));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || LLVMIsOpaqueStruct(type)) return false;
+    for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++)
+        if (moves(program, LLVMStructGetTypeAtIndex(type, k)) ||
+            LLVMOffsetOfElement(program->host_layout, type, k) != LLVMOffsetOfElement(program->layout, type, k))
+            return true;
+    return LLVMABISizeOfType(program->host_layout, type) != LLVMABISizeOfType(program->layout, type);
+}
+
+static uint64_t host_size(const gpu_program *program, LLVMTypeRef type) {
+    return LLVMABISizeOfType(program->host_layout, type);
+}
+
+/* The same bytes, as packed structs with the host's padding spelled out. */
+static LLVMValueRef pinned_constant(const gpu_program *program, LLVMValueRef constant) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (!moves(program, type)) return constant;
+    const bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+    const size_t count = is_array ? LLVMGetArrayLength2(type) : LLVMCountStructElementTypes(type);
+    LLVMValueRef *parts = (LLVMValueRef *)resize(NULL, 2 * count, sizeof(void *));
+    for (size_t k = 0, end = 0; k < count; k++) {
+        LLVMValueRef part = LLVMGetAggregateElement(constant, (unsigned)k);
+        end += host_size(program, LLVMTypeOf(part));
+        const uint64_t next = is_array        ? end
+                              : k + 1 < count ? LLVMOffsetOfElement(program->host_layout, type, (unsigned)k + 1)
+                                              : host_size(program, type);
+        parts[2 * k] = pinned_constant(program, part);
+        parts[2 * k + 1] = LLVMConstNull(bytes_type(next - end));
+        end = next;
+    }
+    LLVMValueRef pinned = LLVMConstStructInContext(llvm(), parts, (unsigned)(2 * count), true);
+    free((void *)parts);
+    return pinned;
+}
+
+/* The same address, in bytes by the host's layout. A constant stays one. */
+static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef builder, LLVMValueRef address) {
+    if (!is_offset(address) || !moves(program, LLVMGetGEPSourceElementType(address))) return address;
+    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(address), 0);
+    LLVMValueRef sum = int64(0);
+    for (int k = 1; k < LLVMGetNumOperands(address); k++) {
+        LLVMValueRef index = LLVMGetOperand(address, (unsigned)k), step;
+        if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            const unsigned member = (unsigned)LLVMConstIntGetZExtValue(index);
+            step = int64(LLVMOffsetOfElement(program->host_layout, type, member));
+            type = LLVMStructGetTypeAtIndex(type, member);
+        } else {
+            type = LLVMGetElementType(type);
+            step = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, index, int_type(64), true, ""),
+                                int64(host_size(program, type)), "");
+        }
+        sum = LLVMBuildAdd(builder, sum, step, "");
+    }
+    return build_offset(builder, pinned_offset(program, builder, LLVMGetOperand(address, 0)), sum);
+}
+
+// NOLINTEND(misc-no-recursion)
+
+static void pin_table(const gpu_program *program, LLVMValueRef table) {
+    LLVMValueRef pinned = add_constant(program->module, pinned_constant(program, LLVMGetInitializer(table)));
+    LLVMSetAlignment(pinned, LLVMPreferredAlignmentOfGlobal(program->host_layout, table));
+    LLVMSetUnnamedAddress(pinned, LLVMGetUnnamedAddress(table));
+    LLVMReplaceAllUsesWith(table, pinned);
+}
+
+static void copy_in_callee(const gpu_program *program, LLVMValueRef f, unsigned number) {
+    const unsigned byval = attribute_kind("byval");
+    LLVMAttributeRef passing = LLVMGetEnumAttributeAtIndex(f, number + 1, byval),
+                     align = LLVMGetEnumAttributeAtIndex(f, number + 1, attribute_kind("align"));
+    if (!passing) return;
+    const uint64_t size = host_size(program, LLVMGetTypeAttributeValue(passing));
+    LLVMRemoveEnumAttributeAtIndex(f, number + 1, byval);
+    LLVMRemoveEnumAttributeAtIndex(f, number + 1, attribute_kind("align"));
+    LLVMValueRef start = first_instruction(f), original = LLVMGetParam(f, number);
+    const unsigned alignment = align ? (unsigned)LLVMGetEnumAttributeValue(align) : sizeof(uint64_t);
+    LLVMValueRef copy = stack_slot(start, bytes_type(size), alignment);
+    LLVMReplaceAllUsesWith(original, copy);
+    LLVMBuildMemCpy(build_before(start), copy, alignment, original, 1, int64(size));
+}
+
+static void pass_plain_pointers(LLVMValueRef call) {
+    for (unsigned k = 1; k <= LLVMGetNumArgOperands(call); k++) {
+        if (!LLVMGetCallSiteEnumAttribute(call, k, attribute_kind("byval"))) continue;
+        LLVMRemoveCallSiteEnumAttribute(call, k, attribute_kind("byval"));
+        LLVMRemoveCallSiteEnumAttribute(call, k, attribute_kind("align"));
+        LLVMSetTailCall(call, false); /* it now reads its caller's stack */
+    }
+}
+
+static void adapt_instruction(const gpu_program *program, LLVMValueRef i) {
+    for (int k = 0; k < LLVMGetNumOperands(i); k++) {
+        LLVMValueRef operand = LLVMGetOperand(i, (unsigned)k);
+        if (LLVMIsAConstantExpr(operand))
+            LLVMSetOperand(i, (unsigned)k, pinned_offset(program, build_before(i), operand));
+    }
+    if (starts_with(callee_name(i), "llvm.lifetime.")) {
+        if (LLVMTypeOf(LLVMGetOperand(i, LLVMGetNumArgOperands(i) - 1)) == pointer_type(0))
+            LLVMInstructionEraseFromParent(i);
+    } else if (LLVMIsACallInst(i)) {
+        pass_plain_pointers(i);
+    } else if (LLVMIsAAllocaInst(i) && LLVMTypeOf(i) == pointer_type(0)) {
+        LLVMTypeRef type = LLVMGetAllocatedType(i);
+        if (moves(program, type)) type = bytes_type(host_size(program, type));
+        replace(i, stack_slot(i, type, LLVMGetAlignment(i)));
+    } else if (is_offset(i) && moves(program, LLVMGetGEPSourceElementType(i))) {
+        replace(i, pinned_offset(program, build_before(i), i));
+    }
+}
+
+void adapt_memory_to_amd(const gpu_program *program) {
+    EACH_GLOBAL(g, program->module)
+        if (!LLVMIsDeclaration(g) && moves(program, LLVMGlobalGetValueType(g))) pin_table(program, g);
+    EACH_FUNCTION(f, program->module) {
+        if (LLVMIsDeclaration(f)) continue;
+        EACH_INSTRUCTION(i, f) adapt_instruction(program, i);
+        for (unsigned k = 0; k < LLVMCountParams(f); k++) copy_in_callee(program, f, k);
+    }
+}

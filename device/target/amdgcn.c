@@ -1,0 +1,60 @@
+/* The primitives, for AMD GPUs. weftcc defines weft_gpu_wave_size, which depends on the model. */
+#include "primitives.h"
+
+uint32_t weft_gpu_thread(void) { return __builtin_amdgcn_workitem_id_x(); }
+uint32_t weft_gpu_group(void) { return __builtin_amdgcn_workgroup_id_x(); }
+
+/* The first hidden argument, in version 5 of the code object format. */
+uint32_t weft_gpu_groups(void) {
+    return *(const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_implicitarg_ptr();
+}
+
+void weft_gpu_barrier(void) {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+void weft_gpu_wave_barrier(void) {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
+    const uint32_t byte = lane % weft_gpu_wave_size() * sizeof value;
+    return (uint32_t)__builtin_amdgcn_ds_bpermute((int)byte, (int)value);
+}
+
+/* LLVM widens the ballot of a wave of 32. */
+bool weft_gpu_any_in_step(bool condition) { return __builtin_amdgcn_ballot_w64(condition) != 0; }
+void weft_gpu_pause(void) { __builtin_amdgcn_s_sleep(127); }
+
+uint32_t weft_gpu_stack_depth(void) {
+    char here;
+    return (uintptr_t)&here % (1ULL << 32); /* the low half of a flat address is the stack's own */
+}
+
+bool weft_gpu_is_on_stack(const void *pointer) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)pointer); }
+
+extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
+void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
+
+weft_word_pair weft_gpu_load(const uint64_t *words) {
+    return (weft_word_pair){__scoped_atomic_load_n(words, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),
+                            __scoped_atomic_load_n(words + 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)};
+}
+
+void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second) {
+    __scoped_atomic_store_n(words, first, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    __scoped_atomic_store_n(words + 1, second, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
+    return __scoped_atomic_fetch_add(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second) {
+    __atomic_store_n(words, first, __ATOMIC_RELAXED);
+    __atomic_store_n(words + 1, second, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,37 @@
+/* The primitives, for the simulator. weftcc checks their accesses like any others. */
+#include "primitives.h"
+#include "simulator.h"
+
+uint32_t weft_gpu_thread(void) { return weft_sim_thread(); }
+uint32_t weft_gpu_group(void) { return weft_sim_group(); }
+uint32_t weft_gpu_groups(void) { return weft_sim_groups(); }
+uint32_t weft_gpu_wave_size(void) { return weft_sim_wave_size(); }
+
+void weft_gpu_barrier(void) { weft_sim_barrier(); }
+void weft_gpu_wave_barrier(void) { weft_sim_shuffle(0, 0); }
+uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) { return weft_sim_shuffle(value, lane); }
+
+bool weft_gpu_any_in_step(bool condition) { return condition; }
+void weft_gpu_pause(void) { weft_sim_yield(); }
+
+void *weft_gpu_shared(void) { return weft_sim_shared(); }
+uint32_t weft_gpu_stack_depth(void) { return weft_sim_stack_depth(); }
+bool weft_gpu_is_on_stack(const void *pointer) { return weft_sim_is_on_stack(pointer); }
+
+weft_word_pair weft_gpu_load(const uint64_t *words) {
+    return (weft_word_pair){__atomic_load_n(words, __ATOMIC_RELAXED),
+                            __atomic_load_n(words + 1, __ATOMIC_RELAXED)};
+}
+
+void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second) {
+    __atomic_store_n(words, first, __ATOMIC_RELAXED);
+    __atomic_store_n(words + 1, second, __ATOMIC_RELAXED);
+}
+
+uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
+    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+}
+
+void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second) {
+    weft_gpu_store(words, first, second);
+}
