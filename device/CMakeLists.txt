@@ -10,7 +10,7 @@ set(flags -std=gnu11 -O2 -Xclang -disable-llvm-passes -Xclang -no-enable-noundef
 set(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx84 -ffreestanding)
 set(amdgcn --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mcode-object-version=5 -nogpulib -ffreestanding
            -fvisibility=default)
-set(sim -ffreestanding)
+set(sim -ffreestanding -fno-convergent-functions) # its barriers are plain calls
 
 function(add_bitcode name source)
   set(output ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}/${name}.bc)

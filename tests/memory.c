@@ -25,6 +25,7 @@ TEST(memory_is_zeroed_even_when_reused) {
 }
 
 TEST(the_pool_reuses_what_is_freed) {
+    if (backend_in_use() == WEFT_SIM) skip(); /* which never does, to catch stale pointers */
     for (int s = 0; s < COUNT_OF(spaces); s++) {
         void *first = weft_alloc_uninitialized(weft_par, spaces[s], "first", 1 << 20);
         const uintptr_t address = (uintptr_t)first;

@@ -15,6 +15,7 @@ WEFT_SCAN(count_scan, (i), (weft_sum_f64, count, final), (int64_t, first), (doub
 WEFT_FOR(mark, (i), (int64_t, first), (int *, marks)) { marks[i - first]++; }
 
 TEST(counts_past_32_bits) {
+    if (backend_in_use() == WEFT_SIM) skip(); /* it would take minutes */
     int64_t count = 0;
     weft_reduce(weft_par, weft_range((1LL << 32) + 5), count_items, &count);
     assert_int_equal(count, 4294967301);

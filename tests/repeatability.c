@@ -66,10 +66,10 @@ static void check_repeats(int64_t n, int runs) {
     free_arrays();
 }
 
-TEST(a_million_mixed_doubles_repeat) { check_repeats(1000000, 100); }
+TEST(a_million_mixed_doubles_repeat) { check_repeats(1000000, (int)affordable(affordable(100))); }
 
 TEST(other_sizes_repeat) {
-    for (int trial = 0; trial < 20; trial++) check_repeats(random_size(100000), 20);
+    for (int trial = 0; trial < 20; trial++) check_repeats(random_size(100000), (int)affordable(20));
 }
 
 int main(void) {

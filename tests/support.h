@@ -28,6 +28,9 @@ void require_backend(void);
 weft_backend backend_in_use(void);
 bool on_gpu(void); /* a simulated one too */
 
+/* A count of trials or items, cut to a tenth for the simulator's speed. */
+int64_t affordable(int64_t count);
+
 /* The last call must have reported this status, with a message that contains `text`. */
 void assert_failed(weft_status status, const char *text);
 void assert_contains(const char *whole, const char *part);

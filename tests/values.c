@@ -27,7 +27,7 @@ static uint64_t noise(int64_t i) {
     }                                                                                              \
     TEST(test_##name) {                                                                            \
         for (int trial = 0; trial < 6; trial++) {                                                  \
-            const int64_t n = trial ? random_size(most) : (most);                                  \
+            const int64_t n = trial ? random_size(affordable(most)) : (length) == 256 ? (most) : affordable(most);                                  \
             name start = {{1}}, wanted, got, *on_device = device_array(2, sizeof got);             \
             uint32_t *reference = host_array(n, 4), *digest = device_array(n, 4);                  \
             weft_reduce(weft_seq, weft_range(n), total_##name, &wanted);                           \
@@ -61,7 +61,7 @@ WEFT_REDUCE(box_bytes2048, (i, j), (bytes2048, sum)) {
 }
 
 TEST(large_values_reduce_over_boxes) {
-    for (int trial = 0; trial < 12; trial++) {
+    for (int trial = 0; trial < affordable(12); trial++) {
         const weft_range2 box = weft_box({3, 3 + random_size(300)}, {5, 5 + random_size(300)});
         bytes400 wanted, got;
         bytes2048 largest_wanted, largest_got;

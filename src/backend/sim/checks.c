@@ -17,7 +17,7 @@ typedef struct {
 static const char *verb_of(access a) { return a.manner & WEFT_SIM_WRITES ? "wrote" : "read"; }
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
-static void fail(access a, const char *where) {
+static __attribute__((cold)) void fail(access a, const char *where) {
     weft_sim_fail(a.place, "%s %zu byte%s %s", verb_of(a), a.bytes, plural(a.bytes), where);
 }
 
@@ -26,7 +26,7 @@ static bool lies_in(access a, const void *start, size_t bytes) {
     return offset <= bytes && a.bytes <= bytes - offset;
 }
 
-static void fail_outside(access a, const char *what, const void *start, size_t bytes) {
+static __attribute__((cold, noinline)) void fail_outside(access a, const char *what, const void *start, size_t bytes) {
     const intptr_t offset = (intptr_t)((uintptr_t)a.pointer - (uintptr_t)start);
     weft_sim_fail(a.place, "%s %zu byte%s %s of %s (%zu byte%s)\nThe access begins at its byte %td.", verb_of(a),
                   a.bytes, plural(a.bytes), offset < 0 ? "before the start" : "past the end", what, bytes,
@@ -86,19 +86,13 @@ static const weft_sim_block *intended_block(const void *pointer, const void *bas
     return block && lies_in((access){.pointer = base}, block->address, block->bytes) ? block : weft_sim_block_near(pointer);
 }
 
-static void let_others_run(uint32_t manner) {
-    if (!(manner & WEFT_SIM_YIELDS)) return;
-    if (manner & WEFT_SIM_WRITES) weft_sim_sometimes_yield();
-    else weft_sim_yield();
-}
-
-void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *base, const char *place) {
+static __attribute__((noinline)) void *check_in_full(void *pointer, size_t bytes, uint32_t manner, const void *base, const char *place) {
     const access a = {pointer, bytes, manner, place};
     if (bytes == 0) return pointer;
-    let_others_run(manner);
+    if (manner & WEFT_SIM_YIELDS) (manner & WEFT_SIM_WRITES ? weft_sim_sometimes_yield : weft_sim_yield)();
     const weft_sim_block *block = intended_block(pointer, base);
     void *content = block ? weft_sim_content(block, pointer, bytes) : pointer;
-    const int device = weft_sim_running->group->grid->core->device;
+    const int device = weft_sim_running->group->device;
     if (!block) check_own_memory(a, base);
     else if (!content || (block->space == WEFT_DEVICE && block->device != device)) fail_in_block(a, block, device);
     const uint32_t alignment = manner / WEFT_SIM_ALIGNED;
@@ -106,6 +100,17 @@ void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *
         weft_sim_fail(place, "%s %zu byte%s at %p%s%s%s, which is not aligned to %u", verb_of(a), bytes, plural(bytes),
                       pointer, block ? " in \"" : "", block ? block->label : "", block ? "\"" : "", alignment);
     return content;
+}
+
+/* Nearly all accesses are plain, and within the block or the shared memory that they mean. */
+void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *base, const char *place) {
+    const weft_sim_group_state *group = weft_sim_running->group;
+    const weft_sim_block *block = weft_sim_block_near(base);
+    char *content = NULL;
+    if (block && block->device == group->device) content = weft_sim_content(block, pointer, bytes);
+    else if (lies_in((access){.pointer = pointer, .bytes = bytes}, group->shared, group->grid->shared_bytes)) content = pointer;
+    const bool is_plain = !(manner & WEFT_SIM_YIELDS) && !((uintptr_t)pointer & (manner / WEFT_SIM_ALIGNED - 1));
+    return content && is_plain ? content : check_in_full(pointer, bytes, manner, base, place);
 }
 
 void weft_sim_check_object(const void *pointer, size_t bytes, uint32_t manner, const void *object,

@@ -139,6 +139,7 @@ static void start_group(weft_sim_grid *grid) {
     memset(group, 0, sizeof *group);
     memset(group->shared, JUNK, grid->shared_bytes);
     group->grid = grid;
+    group->device = grid->core->device;
     group->number = grid->next_group;
     group->live_lanes = group->barrier.expected = grid->threads;
     for (uint32_t thread = 0; thread < grid->threads; thread++) {
@@ -170,7 +171,8 @@ static void report_stall(const weft_sim_group_state *group) {
     describe_fault(waiter, waiter->meeting_place, what);
 }
 
-static void run_group(weft_sim_group_state *group) {
+/* Returns whether any lane came to a meeting. */
+static bool run_group(weft_sim_group_state *group) {
     weft_sim_grid *grid = group->grid;
     const uint32_t live = group->live_lanes;
     bool has_run = false, has_met = false;
@@ -184,6 +186,7 @@ static void run_group(weft_sim_group_state *group) {
     }
     if (!has_run) report_stall(group);
     else if (!has_met && group->live_lanes == live) sched_yield(); /* it may be waiting for another process */
+    return has_met;
 }
 
 bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core) {
@@ -193,7 +196,9 @@ bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core) {
     if (*core->fault) return true;
     const uint32_t chosen = random_below(grid, grid->resident_count);
     weft_sim_group_state *group = grid->resident[chosen];
-    run_group(group);
+    /* A group that is getting on keeps its turn for a while, and its stacks stay in the cache. */
+    while (run_group(group) && group->live_lanes > 0 && !*core->fault && random_below(grid, 64) > 0) {
+    }
     if (group->live_lanes == 0) {
         grid->resident[chosen] = grid->resident[--grid->resident_count];
         free(group);

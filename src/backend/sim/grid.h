@@ -63,6 +63,7 @@ typedef struct weft_sim_lane {
 
 typedef struct weft_sim_group {
     weft_sim_grid *grid;
+    int device;
     uint32_t number, live_lanes;
     weft_sim_meeting_point barrier, waves[WEFT_MOST_WAVES];
     weft_sim_lane lanes[WEFT_GROUP_SIZE];
@@ -77,7 +78,7 @@ weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t grou
                                     size_t shared_bytes, void *const *parameters, uint64_t seed);
 void weft_sim_grid_destroy(weft_sim_grid *grid);
 
-/* Gives one group's lanes a turn each. Returns whether the launch has ended, well or with a fault. */
+/* Runs one group for a while. Returns whether the launch has ended, well or with a fault. */
 bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core);
 void weft_sim_core_close(weft_sim_core *core);
 

@@ -1,25 +1,15 @@
-/*
- * One reserved range has a region for each size of slot, so an address leads to its block by two
- * shifts. A block lies in the middle half of its slot, where an overrun finds no neighbour, and a
- * freed slot rests for a while, so that a stale pointer finds no successor.
- */
 #include "backend/sim/memory.h"
 #include "base/error.h"
 #include "base/settings.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 enum {
-    REGIONS = 9,
-    REGION_SHIFT = 38,
-    SMALLEST_SLOT_SHIFT = 18,
-    MOST_SLOTS = 1 << (REGION_SHIFT - SMALLEST_SLOT_SHIFT),
     RESTING_SLOTS = 4096,
     ALIGNMENT = 256,
     JUNK = 0xdb,
@@ -27,18 +17,14 @@ enum {
 };
 
 typedef struct {
-    _Atomic size_t used_slots;
-    size_t freed_slots;
+    size_t used_slots, freed_slots;
     weft_sim_block *oldest_freed, *newest_freed;
 } region;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char *range;
-static weft_sim_block (*blocks)[MOST_SLOTS];
-static region regions[REGIONS];
+weft_sim_address_map weft_sim_addresses;
+static region regions[WEFT_SIM_REGIONS];
 static _Atomic size_t used_bytes[WEFT_MOST_SIM_DEVICES];
-
-static int slot_shift(size_t region_number) { return SMALLEST_SLOT_SHIFT + 2 * (int)region_number; }
 
 static void *map_anonymous(void *at, size_t bytes, int protection) {
     void *mapped = mmap(at, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
@@ -46,32 +32,31 @@ static void *map_anonymous(void *at, size_t bytes, int protection) {
 }
 
 weft_status weft_sim_memory_start(void) {
-    if (!blocks) blocks = map_anonymous(NULL, REGIONS * sizeof *blocks, PROT_READ | PROT_WRITE);
-    if (blocks) range = map_anonymous(NULL, (size_t)REGIONS << REGION_SHIFT, PROT_NONE);
-    if (range) return WEFT_OK;
+    weft_sim_addresses.start = map_anonymous(NULL, WEFT_SIM_REGIONS * WEFT_SIM_REGION_BYTES, PROT_NONE);
+    if (weft_sim_addresses.start) return WEFT_OK;
     return weft_fail(WEFT_UNAVAILABLE, "the simulator cannot reserve its addresses (%s); lift `ulimit -v`", strerror(errno));
 }
 
-weft_sim_block *weft_sim_block_near(const void *pointer) {
-    const size_t offset = (uintptr_t)pointer - (uintptr_t)range, number = offset >> REGION_SHIFT;
-    if (number >= REGIONS) return NULL;
-    const size_t slot = (offset - (number << REGION_SHIFT)) >> slot_shift(number);
-    return slot < regions[number].used_slots ? &blocks[number][slot] : NULL;
+static weft_sim_block *take_unused_slot(size_t number) {
+    const size_t slot = regions[number].used_slots, slot_bytes = (size_t)1 << weft_sim_slot_shift(number);
+    if (slot == WEFT_SIM_REGION_BYTES / slot_bytes) return NULL;
+    _Atomic(weft_sim_block *) *shelf = &weft_sim_addresses.shelves[number][slot / WEFT_SIM_SHELF_BLOCKS];
+    if (!*shelf) *shelf = calloc(WEFT_SIM_SHELF_BLOCKS, sizeof(weft_sim_block));
+    if (!*shelf) return NULL;
+    weft_sim_block *block = *shelf + slot % WEFT_SIM_SHELF_BLOCKS;
+    block->address = weft_sim_addresses.start + number * WEFT_SIM_REGION_BYTES + slot * slot_bytes + slot_bytes / 4;
+    regions[number].used_slots++;
+    return block;
 }
 
 static weft_sim_block *take_slot(size_t bytes) {
     size_t number = 0;
-    while (number < REGIONS && bytes > (size_t)1 << (slot_shift(number) - 1)) number++;
-    if (number == REGIONS) return NULL;
+    while (number < WEFT_SIM_REGIONS && bytes > (size_t)1 << (weft_sim_slot_shift(number) - 1)) number++;
+    if (number == WEFT_SIM_REGIONS) return NULL;
     region *r = &regions[number];
-    const size_t slot_bytes = (size_t)1 << slot_shift(number);
-    weft_sim_block *block = NULL;
     pthread_mutex_lock(&lock);
-    if (r->freed_slots <= RESTING_SLOTS && r->used_slots < ((size_t)1 << REGION_SHIFT) / slot_bytes) {
-        block = &blocks[number][r->used_slots];
-        block->address = range + (number << REGION_SHIFT) + r->used_slots * slot_bytes + slot_bytes / 4;
-        r->used_slots++;
-    } else if (r->freed_slots > 0) {
+    weft_sim_block *block = r->freed_slots <= RESTING_SLOTS ? take_unused_slot(number) : NULL;
+    if (!block && r->freed_slots > 0) {
         block = r->oldest_freed;
         r->oldest_freed = block->next_freed;
         r->freed_slots--;
@@ -81,7 +66,7 @@ static weft_sim_block *take_slot(size_t bytes) {
 }
 
 static void rest_slot(weft_sim_block *block) {
-    region *r = &regions[(size_t)(block->address - range) >> REGION_SHIFT];
+    region *r = &regions[(size_t)(block->address - weft_sim_addresses.start) / WEFT_SIM_REGION_BYTES];
     pthread_mutex_lock(&lock);
     *(r->freed_slots++ ? &r->newest_freed->next_freed : &r->oldest_freed) = block;
     r->newest_freed = block;
