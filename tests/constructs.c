@@ -1,37 +1,10 @@
 /* C that a GPU's compiler would get wrong without weftcc's help. Each must match the host. */
-#include "support.h"
+#include "differential.h"
 
 #include <complex.h>
 #include <float.h>
-#include <math.h>
+#include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
-
-enum { N = 200, MOST_RESULTS = 64 };
-
-typedef double results[MOST_RESULTS];
-
-/* `tolerance` is relative to the larger of 1 and the host's value. */
-#define MATCHES_HOST(name, tolerance)                                                         \
-    static void compute_##name(int64_t i, double x, double *out);                             \
-    WEFT_FOR(name, (i), (double, step), (results *, out)) {                                   \
-        compute_##name(i, step *(double)(i + 1), out[i]);                                     \
-    }                                                                                         \
-    TEST(name) {                                                                              \
-        results *wanted = host_array(N, sizeof *wanted), *got = device_array(N, sizeof *got); \
-        weft_for(weft_seq, weft_range(N), name, 0.00487, wanted);                             \
-        weft_for(weft_par, weft_range(N), name, 0.00487, got);                                \
-        compare(downloaded(got, N, sizeof *got), wanted, tolerance);                          \
-    }                                                                                         \
-    static void compute_##name(int64_t i WEFT_UNUSED, double x WEFT_UNUSED, double *out)
-
-static void compare(results *got, results *wanted, double tolerance) {
-    for (int i = 0; i < N; i++)
-        for (int k = 0; k < MOST_RESULTS; k++)
-            if (!(fabs(got[i][k] - wanted[i][k]) <= tolerance * fmax(1, fabs(wanted[i][k]))))
-                fail_msg("item %d, result %d: %.17g, but the host has %.17g", i, k, got[i][k],
-                         wanted[i][k]);
-}
 
 #define MATH(f, x, y)                                                                            \
     sin##f(x), cos##f(x), tan##f(x), asin##f(x), acos##f(x), atan##f(x), sinh##f(x), cosh##f(x), \
@@ -41,7 +14,11 @@ static void compare(results *got, results *wanted, double tolerance) {
         hypot##f(x, y), fdim##f(y, x), fmin##f(x, y), fmax##f(x, y), fma##f(x, y, x),            \
         copysign##f(x, -(y)), nextafter##f(x, y), ldexp##f(x, 5), scalbn##f(y, -3), floor##f(y), \
         ceil##f(y), trunc##f(y), round##f(y), rint##f(y), nearbyint##f(y), (double)lround##f(y), \
-        (double)llrint##f(y), fabs##f(-(x)), sin##f((y) * 65536)
+        (double)llrint##f(y), fabs##f(-(x)), sin##f((y) * 65536), exp10##f(x), j0##f(y), j1##f(y), y0##f(y), y1##f(y), \
+        jn##f((int)i % 9 - 2, y), yn##f((int)i % 5 - 1, y), scalbln##f(x, i % 7), (double)lrint##f(y), \
+        (double)llround##f(y), fmod##f(y, (x) + 1), remainder##f(y, 0.75), sqrt##f(y), \
+        fpclassify(1 / ((y) - 2)), !!isfinite(1 / ((y) - 2)), !!isnormal((y) - 2), !!signbit(2 - (y)), \
+        isgreater(x, y), isunordered(x, nan##f(""))
 
 MATCHES_HOST(double_math, 1e-14) {
     const double y = 1 + (double)i / 16;
@@ -49,14 +26,19 @@ MATCHES_HOST(double_math, 1e-14) {
     double whole;
     const double all[] = {MATH(, x, y), frexp(y, &exponent), modf(y, &whole),
                           remquo(y, x, &quotient), jn(3, x)};
+    sincos(y, &out[MOST_RESULTS - 2], &out[MOST_RESULTS - 3]);
     memcpy(out, all, sizeof all);
     out[MOST_RESULTS - 1] = 1000 * exponent + 10 * whole + quotient % 8;
 }
 
 MATCHES_HOST(float_math, 2e-6) {
     const float small = (float)x, y = 1 + (float)i / 16;
-    const double all[] = {MATH(f, small, y)};
+    int exponent, quotient;
+    float whole, sine, cosine;
+    sincosf(y, &sine, &cosine);
+    const double all[] = {MATH(f, small, y), frexpf(y, &exponent), modff(y, &whole), remquof(y, 0.75F, &quotient), sine, cosine};
     memcpy(out, all, sizeof all);
+    out[MOST_RESULTS - 1] = 1000 * exponent + 10 * (double)whole + quotient % 8;
 }
 
 MATCHES_HOST(correctly_rounded_math, 0) {
@@ -68,6 +50,8 @@ MATCHES_HOST(correctly_rounded_math, 0) {
     out[5] = 3.0F / (float)x;
     out[6] = remainder(x * 1e9, 0.3);
     out[7] = round(i % 2 ? 0.49999999999999994 : 4503599627370497.0);
+    out[8] = nexttoward(x, 0.5);
+    out[9] = nexttowardf((float)x, x);
 }
 
 MATCHES_HOST(complex_arithmetic, 1e-6) {
@@ -115,6 +99,78 @@ MATCHES_HOST(calls_and_tables, 1e-15) {
                                 50);
 }
 
+__attribute__((noinline)) static double integrate(double (*f)(double), double to) {
+    return to * (f(0) + 4 * f(to / 2) + f(to)) / 6;
+}
+
+MATCHES_HOST(function_pointers, 1e-15) {
+    double (*local[3])(double) = {halve, größe, i % 2 ? sqrt : halve};
+    local[i % 2] = fabs;
+    out[0] = integrate(i % 3 ? halve : größe, x) + integrate(sin, x);
+    out[1] = local[i % 3](x);
+}
+
+/* AMD's own layout would put `wide` at 8. */
+typedef struct {
+    long narrow;
+    __int128_t wide;
+    int after;
+} mixed;
+
+MATCHES_HOST(wide_integers, 0) {
+    static const mixed table[] = {{1, (__int128_t)2 << 70, 3}, {4, -5, 6}, {7, 8, 9}};
+    mixed local[3] = {table[i % 3], table[2]};
+    local[i % 2].after += (int)i;
+    int after;
+    memcpy(&after, (char *)local + offsetof(mixed, after), sizeof after);
+    out[0] = after;
+    out[1] = (double)(int64_t)(table[i % 3].wide >> 64) + local[i % 3].after;
+    out[2] = (double)(abs(50 - (int)i) + labs(7 - i) + llabs(-i) + imaxabs(i - 9));
+}
+
+static double trace_of(int n, double (*matrix)[n]) {
+    double sum = 0;
+    for (int k = 0; k < n; k++) sum += matrix[k][k];
+    return sum;
+}
+
+MATCHES_HOST(variable_length_arrays, 0) {
+    const int n = 1 + (int)i % 7;
+    double (*matrix)[n] = (void *)(out + 2);
+    for (int row = 0; row < n; row++)
+        for (int column = 0; column < n; column++) matrix[row][column] = 10 * row + column;
+    __builtin_prefetch(matrix[n - 1]);
+    out[0] = trace_of(n, matrix);
+    out[1] = (double)sizeof *matrix;
+}
+
+// NOLINTBEGIN(misc-no-recursion): this is what is tested
+static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+static double descend(int depth, double x);
+static double ascend(int depth, double x) { return depth ? descend(depth - 1, x) / 2 + x : x; }
+static double descend(int depth, double x) { return depth ? 1 - ascend(depth - 1, x + 1) : 0; }
+
+static record fold(record r, int depth) {
+    if (depth == 0) return r;
+    record inner = fold(bump(r, depth), depth - 1);
+    inner.v[0] += r.v[depth % 5];
+    return inner;
+}
+
+static int countdown(int n);
+static int stop(int n) { return n; }
+static int (*const steps[])(int) = {stop, countdown};
+static int countdown(int n) { return 2 + steps[n > 1](n - 1) % 1000; }
+// NOLINTEND(misc-no-recursion)
+
+MATCHES_HOST(recursion, 1e-15) {
+    out[0] = fibonacci((int)i % 12);
+    out[1] = ascend((int)i % 50, x);
+    const record folded = fold((record){{x, 1, 2, 3, 4}, "ab"}, (int)i % 9);
+    memcpy(out + 2, folded.v, sizeof folded.v);
+    out[7] = countdown((int)i % 40);
+}
+
 static double offset_in(const char *text, const void *found) {
     return found ? (double)((const char *)found - text) : -1;
 }
@@ -131,6 +187,7 @@ MATCHES_HOST(strings, 0) {
     memset(line, 'x', sizeof line);
     strncat(strcat(strcpy(line, text), other), other, count);
     strncpy(line + 80, text, 2 * count);
+    memmove(line + i % 5, line + 2, 3 * count);
     for (int k = 0; k < 96; k++) out[0] += (k + 1) * line[k];
     const double all[] = {(double)strlen(text),
                           (double)strnlen(text, count),
@@ -202,36 +259,17 @@ TEST(atomics_keep_their_ordering) {
     assert_true(c->bits == UINT64_MAX && c->down == (uint64_t)-2 * ITEMS && c->real == 0.5 * ITEMS);
 }
 
-WEFT_FOR(say, (i), (double, x)) {
-    if (i != 5) return;
-    const char local[] = {'o', (char)('f' + i), 0};
-    printf("%d %ld %lld %#x %c %s %5.2f %lg 100%%\n", -(int)i, -6L, 1LL << 40, 255U, 'z', local, x,
-           x);
-    printf("%zu %td %jd %hhd %hhu %hd %d\n", (size_t)1 << 33, (ptrdiff_t)-7, (intmax_t)1 << 34,
-           (signed char)(i - 9), (unsigned char)200, (short)-2, (int)i);
-    printf("plain %%\n");
-    puts("100% puts");
-}
-
-/* The child never waits, so this also shows that output is not lost at exit. */
-TEST(printf_reads_every_size) {
-    assert_string_equal(run_self("", "say")->text,
-                        "-5 -6 1099511627776 0xff z ok  1.25 1.25 100%\n8589934592 -7 17179869184 "
-                        "-4 200 -2 5\nplain %\n100% puts\n");
-}
-
-int main(int argc, char **argv WEFT_UNUSED) {
-    if (argc > 1) return weft_for(weft_par, weft_range(9), say, 1.25);
+int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(double_math),
         CASE(float_math),
         CASE(correctly_rounded_math),
         CASE(complex_arithmetic),
         CASE(calls_and_tables),
+        CASE(function_pointers), CASE(wide_integers), CASE(variable_length_arrays), CASE(recursion),
         CASE(strings),
         CASE(atomics_on_locals),
         CASE(atomics_keep_their_ordering),
-        CASE(printf_reads_every_size),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

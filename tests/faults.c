@@ -21,6 +21,10 @@ WEFT_REDUCE(checked, (i), (weft_sum_i32, sum), (int, limit)) {
 
 WEFT_FOR(asserting, (i), (int, limit)) { assert(i < limit); }
 
+// NOLINTNEXTLINE(misc-no-recursion): this is what is tested
+static double sink(int depth) { return depth ? 1 / (1 + sink(depth - 1)) : 1; }
+WEFT_REDUCE(recursing, (i), (weft_sum_f64, sum), (int, depth)) { *sum += sink(depth); }
+
 static void print_error_only(weft_status status, const char *message) {
     printf("status %d: %.40s\n", status, message);
 }
@@ -36,7 +40,11 @@ static int play(const char *scenario) {
     } else if (!strcmp(scenario, "abort")) {
         weft_reduce(weft_par, weft_range(100000), checked, &sum, 99999);
     } else if (!strcmp(scenario, "assert")) {
-        weft_for(weft_par, weft_range(8), asserting, 7);
+        weft_for(weft_par, weft_range(100000), asserting, 7);
+    } else if (!strcmp(scenario, "deep") || !strcmp(scenario, "bottomless")) {
+        double ratio;
+        weft_reduce(weft_par, weft_range(1), recursing, &ratio, scenario[0] == 'd' ? 1000 : -1);
+        printf("%.6f\n", ratio);
     } else if (!strcmp(scenario, "stays")) {
         weft_on_error(print_error_only);
         weft_for(weft_par, weft_range(8), culprit, good, NULL, 0);
@@ -85,8 +93,16 @@ TEST(a_fault_that_nobody_waits_for_still_fails_the_program) {
 
 TEST(a_failed_assert_shows_its_condition) {
     const char *text = failure("", "assert");
-    assert_contains(text, "i < limit");
+    assert_contains(text, "faults.c:22: ");
+    assert_contains(text, "Assertion `i < limit' failed");
+    assert_null(strstr(strstr(text, "Assertion") + 1, "Assertion"));
     assert_contains(text, "kernel \"asserting\"");
+}
+
+TEST(recursion_stops_at_the_stack_that_it_was_given) {
+    assert_contains(failure("", "bottomless"), "the recursion of sink() (");
+    assert_contains(failure("WEFT_STACK_BYTES=2000", "deep"), "raise WEFT_STACK_BYTES");
+    assert_string_equal(run_self("WEFT_STACK_BYTES=80000", "deep")->text, "0.618034\n");
 }
 
 TEST(a_fault_stays) {
@@ -117,6 +133,7 @@ int main(int argc, char **argv) {
         CASE(a_fault_ends_the_wait_for_a_result),
         CASE(a_fault_that_nobody_waits_for_still_fails_the_program),
         CASE(a_failed_assert_shows_its_condition),
+        CASE(recursion_stops_at_the_stack_that_it_was_given),
         CASE(a_fault_stays),
         CASE(a_forked_child_is_refused_the_gpu),
         CASE(the_default_device_follows_the_rank_or_the_setting),

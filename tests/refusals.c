@@ -16,9 +16,24 @@ static void write_kernel(const char *macro, const char *declarations, const char
 
 TEST(each_hazard_is_refused_with_its_line) {
     static const char *const cases[][3] = {
-        {"double scale = 2;", "out[i] = scale;",
-         "app.c:4: kernel \"step\" reaches the host's variable scale"},
-        {"static _Thread_local int n;", "n++;", "the host's variable n"},
+        {"double scale = 2;", "out[i] = scale;", "app.c:4: kernel \"step\" reaches the host's variable scale"},
+        {"static double scale; void set(void) { scale = 1; }", "out[i] = scale;", "Add WEFT_CAPTURE(scale); after it"},
+        {"static double v[4]; double *leak(void) { return v; }", "out[i] = v[i];", "Add WEFT_CAPTURE(v);"},
+        {"static int n; static int *q = &n; void set(void) { *q = 1; }", "out[i] = n;", "Add WEFT_CAPTURE(n);"},
+        {"static int n; void get(void) { scanf(\"%d\", &n); }", "out[i] = n;", "Add WEFT_CAPTURE(n);"},
+        {"double scale; WEFT_CAPTURE(scale);", "scale += 1;", "app.c:4: kernel \"step\" reaches a write to the host's variable scale"},
+        {"int v[9]; WEFT_CAPTURE(v); __attribute__((noinline)) static void clear(int *q) { *q = 0; }", "clear(v + i);",
+         "step -> clear (app.c:4) -> a write to the host's variable v (app.c:2)"},
+        {"", "static int calls; out[i] = calls++;", "a write to the host's variable calls"},
+        {"double a, b; WEFT_CAPTURE(a); WEFT_CAPTURE(b);", "double *q = i ? &a : &b; out[i] = *q; *(void **)p = q;",
+         "both reads the host's variable a and stands for its address"},
+        {"double v[9]; WEFT_CAPTURE(v);", "double *q = v; while (q != p && *q > 0) q += (int)*q; out[i] = *q;",
+         "both reads the host's variable v and stands for its address"},
+        {"double (*hook)(double); WEFT_CAPTURE(hook);", "out[i] = hook(1);", "function pointer that may be the host's"},
+        {"static _Thread_local int n;", "n++;", "thread-local variable n"},
+        {"", "volatile double v[20000]; v[i] = 1; out[i] = v[1];", "local variables of 157 KiB"},
+        {"", "fprintf(p, \"a\");", "neither stdout nor stderr"},
+        {"#include <math.h>", "out[i] = nexttoward(out[i], 0.1L);", "nexttoward()"},
         {"double v; double *const table[] = {0, &v};", "out[i] = *table[i];",
          "the host's variable v"},
         {"", "out[i] = (double)((long double)out[i] * 1.1L);",
@@ -35,14 +50,12 @@ TEST(each_hazard_is_refused_with_its_line) {
         {"static double twice(double x) { return 2 * x; }",
          "out[i] = (i ? twice : (double (*)(double))p)(1);",
          "function pointer that may be the host's"},
-        {"static double f(int n) { return n ? f(n - 1) / f(n / 2) : 1; }", "out[i] = f((int)i);",
-         "a recursive call of f()"},
         {"int f(int n, ...) { va_list v; va_start(v, n); n = va_arg(v, int); va_end(v); return n; "
          "}",
          "out[i] = f(1, 2);", "variable arguments"},
         {"typedef struct { _Atomic struct { char c[3]; } a; char after; double d; } s;",
          "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
-        {"", "printf(\"%*d\", 4, (int)i);", "the printf conversion %*"},
+        {"", "printf(\"%n\", p);", "the printf conversion %n"},
         {"", "printf(\"%d\", i);", "values do not match its format"},
         {"static const int steel = 1;", "out[i] = p == &steel;",
          "a comparison of a passed pointer"},
@@ -135,13 +148,15 @@ TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
     write_kernel("WEFT_FOR", "", "_Pragma(\"omp parallel\") out[i] = 1;");
     assert_contains(fails("weftcc -fopenmp app.c"), "kernel \"step\" reaches");
     write_kernel("WEFT_FOR", "", "_Pragma(\"omp atomic\") *out += 1;");
-    succeeds("weftcc -fopenmp app.c && grep -q 'atom.relaxed.sys.add.f64' a.out");
+    if (!WITH_CUDA) skip();
+    succeeds("weftcc --weft-targets=compute_70 -fopenmp app.c && grep -q 'atom.relaxed.sys.add.f64' a.out");
 }
 
 TEST(fast_math_still_calls_the_library) {
     write_kernel("WEFT_FOR", "#include <math.h>",
                  "out[i] = sinf((float)out[i]) + fmod(out[i], 0.3);");
-    succeeds("weftcc -ffast-math app.c && grep -q 'entry step' a.out && ! grep -q -e sin.approx -e "
+    if (!WITH_CUDA) skip();
+    succeeds("weftcc --weft-targets=compute_70 -ffast-math app.c && grep -q 'entry step' a.out && ! grep -q -e sin.approx -e "
              "cvt.rzi.f64.f64 a.out");
 }
 

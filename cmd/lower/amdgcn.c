@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { CONSTANT_SPACE = 4, CODE_OBJECT_VERSION = 500 };
+enum { CODE_OBJECT_VERSION = 500 };
 
 static void mark_entry(LLVMValueRef entry, const kernel *k, const parameter_list *parameters) {
     LLVMSetFunctionCallConv(entry, LLVMAMDGPUKERNELCallConv);
@@ -41,7 +41,7 @@ static bytes link_code_object(const request *r, bytes object) {
 }
 
 bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels, const char *target) {
-    static const vendor amd = {"amdgcn", "amdgcn_atomic", "amdgcn_math", CONSTANT_SPACE, mark_entry};
+    static const vendor amd = {"amdgcn", "amdgcn_atomic", "amdgcn_math", AMD_CONSTANT_SPACE, mark_entry};
     static const char version[] = "amdhsa_code_object_version";
     const gpu_program program =
         branch_for(bodies, machine_for("amdgcn-amd-amdhsa", target, has_wide_waves(target) ? "" : "+wavefrontsize32",

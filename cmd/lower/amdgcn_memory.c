@@ -1,5 +1,5 @@
 /*
- * Where host code's idea of memory is not AMD's: the stack has an address space of its own, a
+ * Where host code's idea of memory is not AMD's: the stack and constants have address spaces, a
  * struct cannot be passed by copying it there, and a 16-byte integer is aligned to only 8.
  */
 #include "lower/target.h"
@@ -67,11 +67,14 @@ static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef bui
 
 // NOLINTEND(misc-no-recursion)
 
-static void pin_table(const gpu_program *program, LLVMValueRef table) {
-    LLVMValueRef pinned = add_constant(program->module, pinned_constant(program, LLVMGetInitializer(table)));
-    LLVMSetAlignment(pinned, LLVMPreferredAlignmentOfGlobal(program->host_layout, table));
-    LLVMSetUnnamedAddress(pinned, LLVMGetUnnamedAddress(table));
-    LLVMReplaceAllUsesWith(table, pinned);
+static void move_constant(const gpu_program *program, LLVMValueRef old) {
+    LLVMValueRef content = pinned_constant(program, LLVMGetInitializer(old));
+    LLVMValueRef moved = LLVMAddGlobalInAddressSpace(program->module, LLVMTypeOf(content), "", AMD_CONSTANT_SPACE);
+    LLVMSetInitializer(moved, content);
+    LLVMSetGlobalConstant(moved, true);
+    LLVMSetLinkage(moved, LLVMInternalLinkage);
+    LLVMSetAlignment(moved, LLVMPreferredAlignmentOfGlobal(program->host_layout, old));
+    LLVMReplaceAllUsesWith(old, LLVMConstAddrSpaceCast(moved, pointer_type(0)));
 }
 
 static void copy_in_callee(const gpu_program *program, LLVMValueRef f, unsigned number) {
@@ -120,7 +123,7 @@ static void adapt_instruction(const gpu_program *program, LLVMValueRef i) {
 
 void adapt_memory_to_amd(const gpu_program *program) {
     EACH_GLOBAL(g, program->module)
-        if (!LLVMIsDeclaration(g) && moves(program, LLVMGlobalGetValueType(g))) pin_table(program, g);
+        if (is_local_symbol(g) && LLVMTypeOf(g) == pointer_type(0) && LLVMGetFirstUse(g)) move_constant(program, g);
     EACH_FUNCTION(f, program->module) {
         if (LLVMIsDeclaration(f)) continue;
         EACH_INSTRUCTION(i, f) adapt_instruction(program, i);

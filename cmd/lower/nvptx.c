@@ -1,6 +1,7 @@
 /* NVIDIA: PTX, and machine code from ptxas. */
 #include "lower/target.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +21,7 @@ LLVMTargetMachineRef nvidia_machine(words targets) {
                        LLVMCodeGenLevelAggressive, LLVMCodeModelLarge);
 }
 
-/* LLVM has been moving these from annotations to attributes. Each version ignores the other form. */
+/* LLVM has been moving these from annotations to attributes. An older one ignores the attributes. */
 static void annotate(LLVMValueRef entry, const char *key, LLVMMetadataRef value) {
     LLVMMetadataRef note[] = {LLVMValueAsMetadata(entry), LLVMMDStringInContext2(llvm(), key, strlen(key)), value};
     LLVMAddNamedMetadataOperand(LLVMGetGlobalParent(entry), "nvvm.annotations",
@@ -43,7 +44,7 @@ static void declare_parameters_constant(LLVMValueRef entry) {
         numbers[k] = LLVMValueAsMetadata(int32(k + 1));
         LLVMAddAttributeAtIndex(entry, k + 1, LLVMCreateStringAttribute(llvm(), key, strlen(key), "", 0));
     }
-    annotate(entry, "grid_constant", LLVMMDNodeInContext2(llvm(), numbers, LLVMCountParams(entry)));
+    if (LLVM_VERSION_MAJOR < 22) annotate(entry, "grid_constant", LLVMMDNodeInContext2(llvm(), numbers, LLVMCountParams(entry)));
 }
 
 static void mark_entry(LLVMValueRef entry, const kernel *k, const parameter_list *parameters) {

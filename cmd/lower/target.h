@@ -43,6 +43,8 @@ bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list ke
 bytes assemble_ptx(const request *r, bytes ptx, const char *target);
 
 /* amdgcn.c, and amdgcn_memory.c for where its memory differs from the host's. */
+enum { AMD_CONSTANT_SPACE = 4 };
+
 bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels, const char *target);
 void adapt_memory_to_amd(const gpu_program *program);
 

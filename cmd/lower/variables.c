@@ -23,7 +23,7 @@ typedef struct {
     const host_symbol *host; /* NULL if another library defines it, or nothing does */
     reference *references;
     size_t count;
-    bool copy_is_compared;
+    bool is_written, copy_is_compared;
     value_set copy; /* the pointers into it */
 } variable;
 
@@ -54,6 +54,7 @@ static void gather(variable *v, LLVMValueRef address) {
             reference *r = &v->references[v->count++];
             *r = (reference){user, operand_number(use), {.sees_all_functions = true}};
             follow_one_use(&r->flow, use);
+            v->is_written |= r->flow.write != NULL;
             v->copy_is_compared |= r->flow.read && r->flow.comparisons.count;
         }
     }
@@ -79,6 +80,7 @@ static void refuse(LLVMValueRef at, const reference *r, const char *what, const 
 }
 
 static void judge(const variable *v, const reference *r) {
+    if (v->is_written && !r->flow.write) return; /* no capture would help */
     const char *it = text_of("the host's variable %s", v->name);
     const char *add_capture =
         text_of("%s WEFT_CAPTURE(%s); after it",

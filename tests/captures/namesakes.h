@@ -1,0 +1,4 @@
+extern double gravity;
+
+void set_other_scale(double value);
+double other_scale(void);
