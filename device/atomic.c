@@ -7,13 +7,12 @@ static int64_t as_signed(uint64_t bits, uint32_t size) {
 }
 
 static double as_real(uint64_t bits, uint32_t size) {
-    return size == 8 ? __builtin_bit_cast(double, bits)
-                      : __builtin_bit_cast(float, (uint32_t)bits);
+    return size == 8 ? __builtin_bit_cast(double, bits) : __builtin_bit_cast(float, (uint32_t)bits);
 }
 
 static uint64_t as_bits(double real, uint32_t size) {
     return size == 8 ? __builtin_bit_cast(uint64_t, real)
-                      : __builtin_bit_cast(uint32_t, (float)real);
+                     : __builtin_bit_cast(uint32_t, (float)real);
 }
 
 static uint64_t apply(weft_rmw operation, uint32_t size, uint64_t a, uint64_t b) {

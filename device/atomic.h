@@ -32,7 +32,8 @@ uint64_t weft_gpu_atomic_rmw(void *object, uint32_t size, weft_rmw operation, ui
 uint64_t weft_gpu_atomic_cas(void *object, uint32_t size, uint64_t expected, uint64_t desired);
 void weft_gpu_fence_compiler(void);
 
-/* A vendor defines the rest. The first exchanges the operand in *value for the old value, if it can. */
+/* A vendor defines the rest. The first exchanges the operand in *value for the old value, if it
+ * can. */
 bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value);
 uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uint64_t desired);
 void weft_gpu_fence(void); /* acquire and release */

@@ -2,9 +2,10 @@
  * How kernels print. A thread puts the format, the values and the strings in a ring in pinned
  * memory, and the host's own printf formats them.
  *
- * A writer reserves words by adding to `reserved`, waits until the host has consumed enough for them
- * to fit, fills them, and stores the record's head last. The host takes records in order, zeroes
- * their words, and advances `consumed`. So a full ring slows a kernel down, and loses nothing.
+ * A writer reserves words by adding to `reserved`, waits until the host has consumed enough for
+ * them to fit, fills them, and stores the record's head last. The host takes records in order,
+ * zeroes their words, and advances `consumed`. So a full ring slows a kernel down, and loses
+ * nothing.
  */
 #ifndef WEFT_DEVICE_OUTPUT_H
 #define WEFT_DEVICE_OUTPUT_H
@@ -78,7 +79,7 @@ static inline weft_operand_kind weft_operand_of(char size, char type) {
 /* Reads the conversion whose % is at `text`. */
 static inline weft_conversion weft_conversion_at(const char *text) {
     weft_conversion c = {.precision = UINT32_MAX};
-    for (text++; weft_is_one_of(*text, "-+ #'0123456789*.");  text++) {
+    for (text++; weft_is_one_of(*text, "-+ #'0123456789*."); text++) {
         const bool in_precision = c.precision != UINT32_MAX;
         c.stars += *text == '*';
         if (*text == '.') c.precision = 0;

@@ -35,7 +35,9 @@ static inline weft_piece *weft_large_slot(const weft_body *body, uint32_t slot) 
     return (weft_piece *)((char *)weft_gpu_shared() + WEFT_SHARED_HEADER + (size_t)(slot * pitch));
 }
 
-static inline uint64_t *weft_shared_ticket(void) { return &((weft_shared_header *)weft_gpu_shared())->ticket; }
+static inline uint64_t *weft_shared_ticket(void) {
+    return &((weft_shared_header *)weft_gpu_shared())->ticket;
+}
 
 static inline void weft_value_shuffle(const weft_body *body, weft_piece *to, const weft_piece *from,
                                       uint32_t lane) {

@@ -132,9 +132,11 @@ TEST(bad_command_lines_name_the_cause) {
     assert_contains(fails("weftcc app.c"), "scale");
     assert_contains(fails("WEFT_CUDA_HOME=/nowhere weftcc --weft-targets=sm_90 app.c"),
                     "cannot build for sm_90");
-    assert_contains(fails("WEFT_ROCM_BITCODE=/nowhere weftcc --weft-targets=gfx942 app.c"), "cannot build for gfx942");
+    assert_contains(fails("WEFT_ROCM_BITCODE=/nowhere weftcc --weft-targets=gfx942 app.c"),
+                    "cannot build for gfx942");
     assert_contains(fails("weftcc --weft-targets=gfx1 app.c"), "cannot build for gfx1");
-    assert_contains(succeeds("WEFT_TARGETS= WEFT_CUDA_HOME=/nowhere WEFT_ROCM_BITCODE=/nowhere weftcc app.c 'my scale.c'"),
+    assert_contains(succeeds("WEFT_TARGETS= WEFT_CUDA_HOME=/nowhere WEFT_ROCM_BITCODE=/nowhere "
+                             "weftcc app.c 'my scale.c'"),
                     "building for the CPU only, because");
     assert_string_equal(succeeds("weftcc '--weft-targets= NONE ' app.c 'my scale.c' && ./a.out"),
                         "30\n");

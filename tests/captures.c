@@ -36,7 +36,9 @@ TEST(each_launch_sees_the_value_at_its_call) {
     for (int k = 0; k < LAUNCHES; k++) assert_int_equal(out[k], k + k / 3 * 1000);
 }
 
-__attribute__((noinline)) static double scaled(double x) { return x * scale + grid[(int)(x * 100)]; }
+__attribute__((noinline)) static double scaled(double x) {
+    return x * scale + grid[(int)(x * 100)];
+}
 
 __attribute__((noinline)) static const int *first_above(const int *at, const int *end, int limit) {
     while (at < end && *at <= limit) at++;
@@ -44,9 +46,13 @@ __attribute__((noinline)) static const int *first_above(const int *at, const int
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): this is what is tested
-static double compound(int years) { return years ? 1 + model.factor[years % 3] / compound(years - 1) : scale; }
+static double compound(int years) {
+    return years ? 1 + model.factor[years % 3] / compound(years - 1) : scale;
+}
 
-__attribute__((noinline)) static double weigh(__typeof__(model) copy, int64_t i) { return copy.factor[i % 3]; }
+__attribute__((noinline)) static double weigh(__typeof__(model) copy, int64_t i) {
+    return copy.factor[i % 3];
+}
 
 MATCHES_HOST(read_in_every_way, 1e-15) {
     out[0] = scaled(x);
@@ -65,7 +71,8 @@ TEST(captured_variables_match_the_host) {
         gravity = (double)random_in(1, 99);
         set_other_scale((double)random_in(1, 99));
         model.tag = (char)random_in(1, 99);
-        for (int k = 0; k < 3; k++) aligned[k] = (float)(model.factor[k] = (double)random_in(1, 99));
+        for (int k = 0; k < 3; k++)
+            aligned[k] = (float)(model.factor[k] = (double)random_in(1, 99));
         for (int k = 0; k < COUNT_OF(grid); k++) grid[k] = 3 * k + (int)random_in(0, 2);
         read_in_every_way(state);
     }
@@ -75,7 +82,9 @@ static void start_at_floor(double *value) { *value = scale; }
 static void keep_larger(double *left, const double *right) { *left = fmax(*left, *right); }
 WEFT_REDUCER(floored, double, start_at_floor, keep_larger);
 WEFT_REDUCE(largest, (i), (floored, most)) { *most = fmax(*most, model.on_device[i] * gravity); }
-WEFT_SCAN(running, (i), (floored, most, final)) { *most = fmax(*most, model.on_device[i] * gravity); }
+WEFT_SCAN(running, (i), (floored, most, final)) {
+    *most = fmax(*most, model.on_device[i] * gravity);
+}
 
 TEST(a_reducer_may_read_them_too) {
     model.on_device = uploaded((const double[]){1, 7, 3}, 3, sizeof(double));
@@ -133,8 +142,10 @@ TEST(an_address_is_the_hosts) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(each_launch_sees_the_value_at_its_call), CASE(captured_variables_match_the_host),
-        CASE(a_reducer_may_read_them_too), CASE(statics_that_nothing_writes_need_no_capture),
+        CASE(each_launch_sees_the_value_at_its_call),
+        CASE(captured_variables_match_the_host),
+        CASE(a_reducer_may_read_them_too),
+        CASE(statics_that_nothing_writes_need_no_capture),
         CASE(an_address_is_the_hosts),
     };
     require_backend();

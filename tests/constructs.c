@@ -6,19 +6,19 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#define MATH(f, x, y)                                                                            \
-    sin##f(x), cos##f(x), tan##f(x), asin##f(x), acos##f(x), atan##f(x), sinh##f(x), cosh##f(x), \
-        tanh##f(x), asinh##f(x), acosh##f(y), atanh##f(x), exp##f(x), exp2##f(x), expm1##f(x),   \
-        log##f(x), log2##f(x), log10##f(x), log1p##f(x), logb##f(x), ilogb##f(x), cbrt##f(x),    \
-        erf##f(x), erfc##f(x), lgamma##f(y), tgamma##f(x), pow##f(x, y), atan2##f(x, y),         \
-        hypot##f(x, y), fdim##f(y, x), fmin##f(x, y), fmax##f(x, y), fma##f(x, y, x),            \
-        copysign##f(x, -(y)), nextafter##f(x, y), ldexp##f(x, 5), scalbn##f(y, -3), floor##f(y), \
-        ceil##f(y), trunc##f(y), round##f(y), rint##f(y), nearbyint##f(y), (double)lround##f(y), \
-        (double)llrint##f(y), fabs##f(-(x)), sin##f((y) * 65536), exp10##f(x), j0##f(y), j1##f(y), y0##f(y), y1##f(y), \
-        jn##f((int)i % 9 - 2, y), yn##f((int)i % 5 - 1, y), scalbln##f(x, i % 7), (double)lrint##f(y), \
-        (double)llround##f(y), fmod##f(y, (x) + 1), remainder##f(y, 0.75), sqrt##f(y), \
-        fpclassify(1 / ((y) - 2)), !!isfinite(1 / ((y) - 2)), !!isnormal((y) - 2), !!signbit(2 - (y)), \
-        isgreater(x, y), isunordered(x, nan##f(""))
+#define MATH(f, x, y)                                                                              \
+    sin##f(x), cos##f(x), tan##f(x), asin##f(x), acos##f(x), atan##f(x), sinh##f(x), cosh##f(x),   \
+        tanh##f(x), asinh##f(x), acosh##f(y), atanh##f(x), exp##f(x), exp2##f(x), expm1##f(x),     \
+        log##f(x), log2##f(x), log10##f(x), log1p##f(x), logb##f(x), ilogb##f(x), cbrt##f(x),      \
+        erf##f(x), erfc##f(x), lgamma##f(y), tgamma##f(x), pow##f(x, y), atan2##f(x, y),           \
+        hypot##f(x, y), fdim##f(y, x), fmin##f(x, y), fmax##f(x, y), fma##f(x, y, x),              \
+        copysign##f(x, -(y)), nextafter##f(x, y), ldexp##f(x, 5), scalbn##f(y, -3), floor##f(y),   \
+        ceil##f(y), trunc##f(y), round##f(y), rint##f(y), nearbyint##f(y), (double)lround##f(y),   \
+        (double)llrint##f(y), fabs##f(-(x)), sin##f((y) * 65536), exp10##f(x), j0##f(y), j1##f(y), \
+        y0##f(y), y1##f(y), jn##f((int)i % 9 - 2, y), yn##f((int)i % 5 - 1, y),                    \
+        scalbln##f(x, i % 7), (double)lrint##f(y), (double)llround##f(y), fmod##f(y, (x) + 1),     \
+        remainder##f(y, 0.75), sqrt##f(y), fpclassify(1 / ((y) - 2)), !!isfinite(1 / ((y) - 2)),   \
+        !!isnormal((y) - 2), !!signbit(2 - (y)), isgreater(x, y), isunordered(x, nan##f(""))
 
 MATCHES_HOST(double_math, 1e-14) {
     const double y = 1 + (double)i / 16;
@@ -36,7 +36,12 @@ MATCHES_HOST(float_math, 2e-6) {
     int exponent, quotient;
     float whole, sine, cosine;
     sincosf(y, &sine, &cosine);
-    const double all[] = {MATH(f, small, y), frexpf(y, &exponent), modff(y, &whole), remquof(y, 0.75F, &quotient), sine, cosine};
+    const double all[] = {MATH(f, small, y),
+                          frexpf(y, &exponent),
+                          modff(y, &whole),
+                          remquof(y, 0.75F, &quotient),
+                          sine,
+                          cosine};
     memcpy(out, all, sizeof all);
     out[MOST_RESULTS - 1] = 1000 * exponent + 10 * (double)whole + quotient % 8;
 }
@@ -136,7 +141,7 @@ static double trace_of(int n, double (*matrix)[n]) {
 
 MATCHES_HOST(variable_length_arrays, 0) {
     const int n = 1 + (int)i % 7;
-    double (*matrix)[n] = (void *)(out + 2);
+    double(*matrix)[n] = (void *)(out + 2);
     for (int row = 0; row < n; row++)
         for (int column = 0; column < n; column++) matrix[row][column] = 10 * row + column;
     __builtin_prefetch(matrix[n - 1]);
@@ -266,7 +271,10 @@ int main(void) {
         CASE(correctly_rounded_math),
         CASE(complex_arithmetic),
         CASE(calls_and_tables),
-        CASE(function_pointers), CASE(wide_integers), CASE(variable_length_arrays), CASE(recursion),
+        CASE(function_pointers),
+        CASE(wide_integers),
+        CASE(variable_length_arrays),
+        CASE(recursion),
         CASE(strings),
         CASE(atomics_on_locals),
         CASE(atomics_keep_their_ordering),

@@ -126,8 +126,7 @@ TEST(autotools_probe_and_build_with_libtool) {
     assert_contains(log, "weft_fence... yes");
     assert_contains(log, "weft_absent... no");
     assert_contains(log, "containing cos... -lm");
-    assert_runs_with_gpu_code("LD_LIBRARY_PATH=auto/.libs auto/.libs/app",
-                              answer);
+    assert_runs_with_gpu_code("LD_LIBRARY_PATH=auto/.libs auto/.libs/app", answer);
 }
 
 TEST(a_wrappers_options_reach_the_device_pass) {

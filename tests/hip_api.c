@@ -11,8 +11,9 @@
 /* After HIP's own header, a function declared with another type does not compile. */
 #include "backend/gpu/hip_api.h"
 
-#define assert_same_member(ours, theirs, member) \
-    assert_true(offsetof(ours, member) == offsetof(theirs, member) && sizeof((ours *)0)->member == sizeof((theirs *)0)->member)
+#define assert_same_member(ours, theirs, member)                      \
+    assert_true(offsetof(ours, member) == offsetof(theirs, member) && \
+                sizeof((ours *)0)->member == sizeof((theirs *)0)->member)
 
 TEST(the_constants_are_hips) {
 #ifdef HIP_VERSION_MAJOR
@@ -71,14 +72,16 @@ TEST(what_changed_in_rocm_6_is_as_declared) {
 /* Weft asks for devices only once it has found every function. */
 TEST(the_real_runtime_loads_and_reports_no_device) {
     if (!*HIP_LIBRARY) skip();
-    const outcome *run = run_self("HIP_VISIBLE_DEVICES=-1 ROCR_VISIBLE_DEVICES=-1 ASAN_OPTIONS=detect_leaks=0", "ask");
+    const outcome *run = run_self(
+        "HIP_VISIBLE_DEVICES=-1 ROCR_VISIBLE_DEVICES=-1 ASAN_OPTIONS=detect_leaks=0", "ask");
     assert_contains(run->text, "the hip back end is unavailable: AMD's HIP runtime found no GPU");
     assert_int_equal(run->status, 1);
 }
 
 int main(int argc, char **argv WEFT_UNUSED) {
     if (argc > 1) return dlopen(HIP_LIBRARY, RTLD_NOW) ? (int)weft_fence(weft_hip) : 2;
-    const struct CMUnitTest tests[] = {CASE(the_constants_are_hips), CASE(what_changed_in_rocm_6_is_as_declared),
+    const struct CMUnitTest tests[] = {CASE(the_constants_are_hips),
+                                       CASE(what_changed_in_rocm_6_is_as_declared),
                                        CASE(the_real_runtime_loads_and_reports_no_device)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,9 @@
 
 enum { LINES = 40000 };
 
-__attribute__((noinline)) static void tell(FILE *stream, const char *text) { fprintf(stream, "[%s]\n", text); }
+__attribute__((noinline)) static void tell(FILE *stream, const char *text) {
+    fprintf(stream, "[%s]\n", text);
+}
 
 WEFT_FOR(say, (i), (double, x), (const char *, text)) {
     if (i != 5) return;
@@ -30,7 +32,9 @@ WEFT_FOR(say, (i), (double, x), (const char *, text)) {
     for (int k = 0; k < 2; k++) tell(k + n == 5 ? stdout : stderr, k ? "second" : "first");
 }
 
-WEFT_FOR(flood, (i)) { printf("%ld %s %ld\n", (long)i, &"a line of some length, to fill the ring"[i % 30], (long)-i); }
+WEFT_FOR(flood, (i)) {
+    printf("%ld %s %ld\n", (long)i, &"a line of some length, to fill the ring"[i % 30], (long)-i);
+}
 
 WEFT_FOR(count, (i), (int, step)) { printf("kernel %d\n", step); }
 
@@ -76,7 +80,9 @@ static void assert_matches_host(const char *arguments, const char *part) {
     assert_string_equal(run_self("", arguments)->text, wanted.text);
 }
 
-TEST(every_conversion_matches_the_host) { assert_matches_host("say 2>/dev/null", "from memory!\n[first]\n"); }
+TEST(every_conversion_matches_the_host) {
+    assert_matches_host("say 2>/dev/null", "from memory!\n[first]\n");
+}
 TEST(errors_go_to_stderr) { assert_matches_host("say >/dev/null", "error 5\n[second]\n"); }
 
 TEST(a_flood_loses_and_tears_no_line) {
@@ -86,13 +92,15 @@ TEST(a_flood_loses_and_tears_no_line) {
 
 TEST(a_wait_brings_the_output_before_it) {
     assert_string_equal(run_self("", "turns")->text,
-                        "kernel 0\nkernel 1\nfenced\nkernel 2\nall fenced\nreduction\nreduced\nkernel 3\nkernel 4\n");
+                        "kernel 0\nkernel 1\nfenced\nkernel 2\nall "
+                        "fenced\nreduction\nreduced\nkernel 3\nkernel 4\n");
 }
 
 int main(int argc, char **argv) {
     if (argc > 1) return play(argv[1]);
-    const struct CMUnitTest tests[] = {CASE(every_conversion_matches_the_host), CASE(errors_go_to_stderr),
-                                       CASE(a_flood_loses_and_tears_no_line), CASE(a_wait_brings_the_output_before_it)};
+    const struct CMUnitTest tests[] = {
+        CASE(every_conversion_matches_the_host), CASE(errors_go_to_stderr),
+        CASE(a_flood_loses_and_tears_no_line), CASE(a_wait_brings_the_output_before_it)};
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,23 +14,48 @@ static void write_kernel(const char *macro, const char *declarations, const char
                              "<stdatomic.h>\n#include <stdio.h>\n#include <weft.h>\n");
 }
 
+/* Each case has its declarations, its body and a part of the message. */
+static void assert_refused(const char *const cases[][3], int count) {
+    for (int k = 0; k < count; k++) {
+        write_kernel("WEFT_FOR", cases[k][0], cases[k][1]);
+        assert_contains(fails("weftcc -w app.c -o app"), cases[k][2]);
+        assert_int_not_equal(access("app", F_OK), 0);
+    }
+}
+
+TEST(each_misuse_of_a_variable_is_refused) {
+    static const char *const cases[][3] = {
+        {"double scale = 2;", "out[i] = scale;",
+         "app.c:4: kernel \"step\" reaches the host's variable scale"},
+        {"static double scale; void set(void) { scale = 1; }", "out[i] = scale;",
+         "Add WEFT_CAPTURE(scale); after it"},
+        {"static double v[4]; double *leak(void) { return v; }", "out[i] = v[i];",
+         "Add WEFT_CAPTURE(v);"},
+        {"static int n; static int *q = &n; void set(void) { *q = 1; }", "out[i] = n;",
+         "Add WEFT_CAPTURE(n);"},
+        {"static int n; void get(void) { scanf(\"%d\", &n); }", "out[i] = n;",
+         "Add WEFT_CAPTURE(n);"},
+        {"double scale; WEFT_CAPTURE(scale);", "scale += 1;",
+         "app.c:4: kernel \"step\" reaches a write to the host's variable scale"},
+        {"int v[9]; WEFT_CAPTURE(v); __attribute__((noinline)) static void clear(int *q) { *q = 0; "
+         "}",
+         "clear(v + i);", "step -> clear (app.c:4) -> a write to the host's variable v (app.c:2)"},
+        {"", "static int calls; out[i] = calls++;", "a write to the host's variable calls"},
+        {"double a, b; WEFT_CAPTURE(a); WEFT_CAPTURE(b);",
+         "double *q = i ? &a : &b; out[i] = *q; *(void **)p = q;",
+         "both reads the host's variable a and stands for its address"},
+        {"double v[9]; WEFT_CAPTURE(v);",
+         "double *q = v; while (q != p && *q > 0) q += (int)*q; out[i] = *q;",
+         "both reads the host's variable v and stands for its address"},
+        {"double (*hook)(double); WEFT_CAPTURE(hook);", "out[i] = hook(1);",
+         "function pointer that may be the host's"},
+        {"static _Thread_local int n;", "n++;", "thread-local variable n"},
+    };
+    assert_refused(cases, COUNT_OF(cases));
+}
+
 TEST(each_hazard_is_refused_with_its_line) {
     static const char *const cases[][3] = {
-        {"double scale = 2;", "out[i] = scale;", "app.c:4: kernel \"step\" reaches the host's variable scale"},
-        {"static double scale; void set(void) { scale = 1; }", "out[i] = scale;", "Add WEFT_CAPTURE(scale); after it"},
-        {"static double v[4]; double *leak(void) { return v; }", "out[i] = v[i];", "Add WEFT_CAPTURE(v);"},
-        {"static int n; static int *q = &n; void set(void) { *q = 1; }", "out[i] = n;", "Add WEFT_CAPTURE(n);"},
-        {"static int n; void get(void) { scanf(\"%d\", &n); }", "out[i] = n;", "Add WEFT_CAPTURE(n);"},
-        {"double scale; WEFT_CAPTURE(scale);", "scale += 1;", "app.c:4: kernel \"step\" reaches a write to the host's variable scale"},
-        {"int v[9]; WEFT_CAPTURE(v); __attribute__((noinline)) static void clear(int *q) { *q = 0; }", "clear(v + i);",
-         "step -> clear (app.c:4) -> a write to the host's variable v (app.c:2)"},
-        {"", "static int calls; out[i] = calls++;", "a write to the host's variable calls"},
-        {"double a, b; WEFT_CAPTURE(a); WEFT_CAPTURE(b);", "double *q = i ? &a : &b; out[i] = *q; *(void **)p = q;",
-         "both reads the host's variable a and stands for its address"},
-        {"double v[9]; WEFT_CAPTURE(v);", "double *q = v; while (q != p && *q > 0) q += (int)*q; out[i] = *q;",
-         "both reads the host's variable v and stands for its address"},
-        {"double (*hook)(double); WEFT_CAPTURE(hook);", "out[i] = hook(1);", "function pointer that may be the host's"},
-        {"static _Thread_local int n;", "n++;", "thread-local variable n"},
         {"", "volatile double v[20000]; v[i] = 1; out[i] = v[1];", "local variables of 157 KiB"},
         {"", "fprintf(p, \"a\");", "neither stdout nor stderr"},
         {"#include <math.h>", "out[i] = nexttoward(out[i], 0.1L);", "nexttoward()"},
@@ -65,11 +90,7 @@ TEST(each_hazard_is_refused_with_its_line) {
         {"", "printf(p, 1);", "not a constant string"},
         {"", "out[i] = printf(\"a\");", "the result of printf()"},
     };
-    for (int k = 0; k < COUNT_OF(cases); k++) {
-        write_kernel("WEFT_FOR", cases[k][0], cases[k][1]);
-        assert_contains(fails("weftcc -w app.c -o app"), cases[k][2]);
-        assert_int_not_equal(access("app", F_OK), 0);
-    }
+    assert_refused(cases, COUNT_OF(cases));
 }
 
 TEST(a_refusal_shows_the_calls_that_lead_to_it) {
@@ -149,19 +170,22 @@ TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
     assert_contains(fails("weftcc -fopenmp app.c"), "kernel \"step\" reaches");
     write_kernel("WEFT_FOR", "", "_Pragma(\"omp atomic\") *out += 1;");
     if (!WITH_CUDA) skip();
-    succeeds("weftcc --weft-targets=compute_70 -fopenmp app.c && grep -q 'atom.relaxed.sys.add.f64' a.out");
+    succeeds("weftcc --weft-targets=compute_70 -fopenmp app.c && grep -q "
+             "'atom.relaxed.sys.add.f64' a.out");
 }
 
 TEST(fast_math_still_calls_the_library) {
     write_kernel("WEFT_FOR", "#include <math.h>",
                  "out[i] = sinf((float)out[i]) + fmod(out[i], 0.3);");
     if (!WITH_CUDA) skip();
-    succeeds("weftcc --weft-targets=compute_70 -ffast-math app.c && grep -q 'entry step' a.out && ! grep -q -e sin.approx -e "
+    succeeds("weftcc --weft-targets=compute_70 -ffast-math app.c && grep -q 'entry step' a.out && "
+             "! grep -q -e sin.approx -e "
              "cvt.rzi.f64.f64 a.out");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        CASE(each_misuse_of_a_variable_is_refused),
         CASE(each_hazard_is_refused_with_its_line),
         CASE(a_refusal_shows_the_calls_that_lead_to_it),
         CASE(code_that_no_gpu_kernel_reaches_is_free),

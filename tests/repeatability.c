@@ -69,7 +69,8 @@ static void check_repeats(int64_t n, int runs) {
 TEST(a_million_mixed_doubles_repeat) { check_repeats(1000000, (int)affordable(affordable(100))); }
 
 TEST(other_sizes_repeat) {
-    for (int trial = 0; trial < 20; trial++) check_repeats(random_size(100000), (int)affordable(20));
+    for (int trial = 0; trial < 20; trial++)
+        check_repeats(random_size(100000), (int)affordable(20));
 }
 
 int main(void) {

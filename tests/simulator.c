@@ -49,7 +49,8 @@ static void misuse_memory(const char *s, double *u) {
     if (is(s, "before")) weft_for(weft_sim, weft_range(512, 1), smooth, u, -1);
     if (is(s, "neighbour")) weft_for(weft_sim, weft_range(1, 1), smooth, u, other - u);
     if (is(s, "memmove")) weft_for(weft_sim, weft_range(1), shuffle, (char *)u, 4096);
-    if (is(s, "misaligned")) weft_for(weft_sim, weft_range(1), peek, (void *)((char *)u + 4), other);
+    if (is(s, "misaligned"))
+        weft_for(weft_sim, weft_range(1), peek, (void *)((char *)u + 4), other);
     if (is(s, "null")) weft_for(weft_sim, weft_range(1), peek, NULL, u);
     if (is(s, "stack")) weft_for(weft_sim, weft_range(1), peek, &(double){1}, u);
     if (is(s, "elsewhere")) weft_for(weft_with_device(weft_sim, 1), weft_range(1), peek, u, u);
@@ -62,11 +63,13 @@ static void misuse_memory(const char *s, double *u) {
     }
     if (is(s, "pinned")) {
         weft_free(weft_alloc_in(weft_sim, WEFT_PINNED, "larger", 80));
-        weft_for(weft_sim, weft_range(10), peek, u, weft_alloc_in(weft_sim, WEFT_PINNED, "pinned", 72));
+        weft_for(weft_sim, weft_range(10), peek, u,
+                 weft_alloc_in(weft_sim, WEFT_PINNED, "pinned", 72));
     }
     weft_free(other);
     weft_alloc(weft_sim, "successor", 4096);
-    if (is(s, "freed")) weft_for(weft_with_label(weft_sim, "step 7"), weft_range(1), peek, other, u);
+    if (is(s, "freed"))
+        weft_for(weft_with_label(weft_sim, "step 7"), weft_range(1), peek, other, u);
     if (is(s, "copy")) weft_copy(weft_sim, u, other, 8);
 }
 
@@ -75,7 +78,8 @@ WEFT_FOR(draw, (i), (atomic_int *, next), (int *, order)) { order[(*next)++] = (
 static void print_order(void) {
     enum { ITEMS = 3000 };
     int *order = weft_alloc_in(weft_sim, WEFT_MANAGED, "order", ITEMS * sizeof *order);
-    weft_for(weft_sim, weft_range(ITEMS), draw, weft_alloc(weft_sim, "next", sizeof(atomic_int)), order);
+    weft_for(weft_sim, weft_range(ITEMS), draw, weft_alloc(weft_sim, "next", sizeof(atomic_int)),
+             order);
     weft_fence(weft_sim);
     for (int k = 0; k < ITEMS; k += 100) printf("%d ", order[k]);
 }
@@ -124,18 +128,24 @@ static void assert_reports(const char *scenario, const char *first, const char *
 }
 
 TEST(an_access_out_of_bounds_is_reported) {
-    assert_reports("past", "weft: kernel \"smooth\" (",
-                   "simulator.c:100) wrote 8 bytes past the end of \"u\" (4096 bytes), at index (511, 0)");
-    assert_reports("before", "wrote 8 bytes before the start of \"u\" (4096 bytes), at index (0, 0)", "smooth -> store (");
+    assert_reports(
+        "past", "weft: kernel \"smooth\" (",
+        "simulator.c:100) wrote 8 bytes past the end of \"u\" (4096 bytes), at index (511, 0)");
+    assert_reports("before",
+                   "wrote 8 bytes before the start of \"u\" (4096 bytes), at index (0, 0)",
+                   "smooth -> store (");
     assert_reports("neighbour", "of \"u\"", "simulator.c:100");
     assert_reports("memmove", "wrote 4096 bytes past the end of \"u\"", "simulator.c:103");
     assert_reports("pinned", "past the end of \"pinned\" (72 bytes)", "at index (9)");
-    assert_reports("local", "wrote 8 bytes past the end of a local variable (24 bytes)", "simulator.c:109");
-    assert_reports("constant", "read 8 bytes before the start of a constant (32 bytes)", "simulator.c:109");
+    assert_reports("local", "wrote 8 bytes past the end of a local variable (24 bytes)",
+                   "simulator.c:109");
+    assert_reports("constant", "read 8 bytes before the start of a constant (32 bytes)",
+                   "simulator.c:109");
 }
 
 TEST(an_access_after_free_is_reported) {
-    assert_reports("freed", "simulator.c:102) read 8 bytes of \"other\", which has been freed", "launched as \"step 7\"");
+    assert_reports("freed", "simulator.c:102) read 8 bytes of \"other\", which has been freed",
+                   "launched as \"step 7\"");
     assert_reports("copy", "a copy of 8 bytes used \"other\"", "has been freed");
 }
 
@@ -152,14 +162,17 @@ TEST(what_a_gpu_would_get_wrong_is_reported) {
 }
 
 TEST(the_host_touching_device_memory_is_reported) {
-    assert_reports("host", "the host touched byte 24 of \"u\" (4096 bytes), which is device memory", "simulator.c:200");
+    assert_reports("host", "the host touched byte 24 of \"u\" (4096 bytes), which is device memory",
+                   "simulator.c:200");
     const outcome *other_crash = run_self("ASAN_OPTIONS=handle_segv=0", "crash");
     assert_int_not_equal(other_crash->status, 0);
     assert_null(strstr(other_crash->text, "weft:"));
 }
 
 TEST(a_barrier_that_some_lanes_miss_is_reported) {
-    assert_reports("absent", "simulator.c:118) waits at a barrier that 1 of the group's 256 threads miss", "Thread 70 of group 0 has ended");
+    assert_reports("absent",
+                   "simulator.c:118) waits at a barrier that 1 of the group's 256 threads miss",
+                   "Thread 70 of group 0 has ended");
     assert_reports("astray", "waits at a barrier that other threads miss", "simulator.c:116");
     assert_int_equal(run_self("", "present")->status, 0);
 }
@@ -222,7 +235,8 @@ TEST(processes_can_wait_for_each_other) {
 TEST(memory_moves_between_vendors) {
     if (weft_why_unavailable(weft_cuda)) skip();
     enum { WORDS = 5000000 };
-    uint64_t *sent = host_array(WORDS, sizeof *sent), *simulated = device_array(WORDS, sizeof *sent),
+    uint64_t *sent = host_array(WORDS, sizeof *sent),
+             *simulated = device_array(WORDS, sizeof *sent),
              *real = weft_alloc_array(weft_cuda, "real", WORDS, sizeof *sent);
     for (int k = 0; k < WORDS; k++) sent[k] = random_bits();
     weft_copy(weft_sim, real, uploaded(sent, WORDS, sizeof *sent), WORDS * sizeof *sent);
@@ -235,11 +249,16 @@ TEST(memory_moves_between_vendors) {
 int main(int argc, char **argv) {
     if (argc > 1) return play(argv[1]);
     const struct CMUnitTest tests[] = {
-        CASE(an_access_out_of_bounds_is_reported), CASE(an_access_after_free_is_reported),
-        CASE(memory_that_a_gpu_cannot_reach_is_reported), CASE(what_a_gpu_would_get_wrong_is_reported),
-        CASE(the_host_touching_device_memory_is_reported), CASE(a_barrier_that_some_lanes_miss_is_reported),
-        CASE(the_order_follows_the_seed), CASE(work_is_deferred_but_not_for_ever),
-        CASE(lanes_and_queues_can_wait_for_each_other), CASE(processes_can_wait_for_each_other),
+        CASE(an_access_out_of_bounds_is_reported),
+        CASE(an_access_after_free_is_reported),
+        CASE(memory_that_a_gpu_cannot_reach_is_reported),
+        CASE(what_a_gpu_would_get_wrong_is_reported),
+        CASE(the_host_touching_device_memory_is_reported),
+        CASE(a_barrier_that_some_lanes_miss_is_reported),
+        CASE(the_order_follows_the_seed),
+        CASE(work_is_deferred_but_not_for_ever),
+        CASE(lanes_and_queues_can_wait_for_each_other),
+        CASE(processes_can_wait_for_each_other),
         CASE(memory_moves_between_vendors),
     };
     setenv("WEFT_BACKEND", "sim", 1);

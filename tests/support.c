@@ -53,7 +53,9 @@ weft_backend backend_in_use(void) {
 
 bool on_gpu(void) { return backend_in_use() >= WEFT_CUDA; }
 
-int64_t affordable(int64_t count) { return backend_in_use() == WEFT_SIM ? (count + 9) / 10 : count; }
+int64_t affordable(int64_t count) {
+    return backend_in_use() == WEFT_SIM ? (count + 9) / 10 : count;
+}
 
 void assert_contains(const char *whole, const char *part) {
     if (!strstr(whole, part)) fail_msg("\"%s\" is not in:\n%s", part, whole);

@@ -27,7 +27,9 @@ static uint64_t noise(int64_t i) {
     }                                                                                              \
     TEST(test_##name) {                                                                            \
         for (int trial = 0; trial < 6; trial++) {                                                  \
-            const int64_t n = trial ? random_size(affordable(most)) : (length) == 256 ? (most) : affordable(most);                                  \
+            const int64_t n = trial             ? random_size(affordable(most))                    \
+                              : (length) == 256 ? (most)                                           \
+                                                : affordable(most);                                \
             name start = {{1}}, wanted, got, *on_device = device_array(2, sizeof got);             \
             uint32_t *reference = host_array(n, 4), *digest = device_array(n, 4);                  \
             weft_reduce(weft_seq, weft_range(n), total_##name, &wanted);                           \

@@ -19,16 +19,19 @@ static bool has_wide_waves(const char *target) { return starts_with(target, "gfx
 static void define_wave_size(const gpu_program *program, const char *target) {
     LLVMValueRef f = LLVMGetNamedFunction(program->module, "weft_gpu_wave_size");
     if (!f) return;
-    LLVMBuildRet(build_at_end(LLVMAppendBasicBlockInContext(llvm(), f, "")), int32(has_wide_waves(target) ? 64 : 32));
+    LLVMBuildRet(build_at_end(LLVMAppendBasicBlockInContext(llvm(), f, "")),
+                 int32(has_wide_waves(target) ? 64 : 32));
     LLVMSetLinkage(f, LLVMInternalLinkage);
 }
 
 /* The math library, and the files that set its switches. */
 static words rocm_libraries(const request *r, const char *target) {
-    const words names = WORDS("ocml", "oclc_correctly_rounded_sqrt_on", "oclc_daz_opt_off", "oclc_finite_only_off",
-                              "oclc_unsafe_math_off", text_of("oclc_isa_version_%s", target + strlen("gfx")));
+    const words names =
+        WORDS("ocml", "oclc_correctly_rounded_sqrt_on", "oclc_daz_opt_off", "oclc_finite_only_off",
+              "oclc_unsafe_math_off", text_of("oclc_isa_version_%s", target + strlen("gfx")));
     words paths = {NULL, 0};
-    for (size_t k = 0; k < names.count; k++) add(&paths, text_of("%s/%s.bc", r->rocm_bitcode, names.item[k]));
+    for (size_t k = 0; k < names.count; k++)
+        add(&paths, text_of("%s/%s.bc", r->rocm_bitcode, names.item[k]));
     return paths;
 }
 
@@ -40,11 +43,14 @@ static bytes link_code_object(const request *r, bytes object) {
     return read_file(output);
 }
 
-bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels, const char *target) {
-    static const vendor amd = {"amdgcn", "amdgcn_atomic", "amdgcn_math", AMD_CONSTANT_SPACE, mark_entry};
+bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels,
+                      const char *target) {
+    static const vendor amd = {"amdgcn", "amdgcn_atomic", "amdgcn_math", AMD_CONSTANT_SPACE,
+                               mark_entry};
     static const char version[] = "amdhsa_code_object_version";
     const gpu_program program =
-        branch_for(bodies, machine_for("amdgcn-amd-amdhsa", target, has_wide_waves(target) ? "" : "+wavefrontsize32",
+        branch_for(bodies, machine_for("amdgcn-amd-amdhsa", target,
+                                       has_wide_waves(target) ? "" : "+wavefrontsize32",
                                        LLVMCodeGenLevelAggressive, LLVMCodeModelDefault));
     LLVMAddModuleFlag(program.module, LLVMModuleFlagBehaviorOverride, version, strlen(version),
                       LLVMValueAsMetadata(int32(CODE_OBJECT_VERSION)));

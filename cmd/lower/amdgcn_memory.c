@@ -1,6 +1,6 @@
 /*
- * Where host code's idea of memory is not AMD's: the stack and constants have address spaces, a
- * struct cannot be passed by copying it there, and a 16-byte integer is aligned to only 8.
+ * Where host code's idea of memory is not AMD's: the stack and the constants have address spaces of
+ * their own, and a 16-byte integer is aligned to only 8.
  */
 #include "lower/target.h"
 
@@ -13,9 +13,11 @@ static bool moves(const gpu_program *program, LLVMTypeRef type) {
     if (LLVMGetTypeKind(type) != LLVMStructTypeKind || LLVMIsOpaqueStruct(type)) return false;
     for (unsigned k = 0; k < LLVMCountStructElementTypes(type); k++)
         if (moves(program, LLVMStructGetTypeAtIndex(type, k)) ||
-            LLVMOffsetOfElement(program->host_layout, type, k) != LLVMOffsetOfElement(program->layout, type, k))
+            LLVMOffsetOfElement(program->host_layout, type, k) !=
+                LLVMOffsetOfElement(program->layout, type, k))
             return true;
-    return LLVMABISizeOfType(program->host_layout, type) != LLVMABISizeOfType(program->layout, type);
+    return LLVMABISizeOfType(program->host_layout, type) !=
+           LLVMABISizeOfType(program->layout, type);
 }
 
 static uint64_t host_size(const gpu_program *program, LLVMTypeRef type) {
@@ -32,9 +34,10 @@ static LLVMValueRef pinned_constant(const gpu_program *program, LLVMValueRef con
     for (size_t k = 0, end = 0; k < count; k++) {
         LLVMValueRef part = LLVMGetAggregateElement(constant, (unsigned)k);
         end += host_size(program, LLVMTypeOf(part));
-        const uint64_t next = is_array        ? end
-                              : k + 1 < count ? LLVMOffsetOfElement(program->host_layout, type, (unsigned)k + 1)
-                                              : host_size(program, type);
+        const uint64_t next = is_array ? end
+                              : k + 1 < count
+                                  ? LLVMOffsetOfElement(program->host_layout, type, (unsigned)k + 1)
+                                  : host_size(program, type);
         parts[2 * k] = pinned_constant(program, part);
         parts[2 * k + 1] = LLVMConstNull(bytes_type(next - end));
         end = next;
@@ -45,8 +48,10 @@ static LLVMValueRef pinned_constant(const gpu_program *program, LLVMValueRef con
 }
 
 /* The same address, in bytes by the host's layout. A constant stays one. */
-static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef builder, LLVMValueRef address) {
-    if (!is_offset(address) || !moves(program, LLVMGetGEPSourceElementType(address))) return address;
+static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef builder,
+                                  LLVMValueRef address) {
+    if (!is_offset(address) || !moves(program, LLVMGetGEPSourceElementType(address)))
+        return address;
     LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(address), 0);
     LLVMValueRef sum = int64(0);
     for (int k = 1; k < LLVMGetNumOperands(address); k++) {
@@ -69,36 +74,13 @@ static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef bui
 
 static void move_constant(const gpu_program *program, LLVMValueRef old) {
     LLVMValueRef content = pinned_constant(program, LLVMGetInitializer(old));
-    LLVMValueRef moved = LLVMAddGlobalInAddressSpace(program->module, LLVMTypeOf(content), "", AMD_CONSTANT_SPACE);
+    LLVMValueRef moved =
+        LLVMAddGlobalInAddressSpace(program->module, LLVMTypeOf(content), "", AMD_CONSTANT_SPACE);
     LLVMSetInitializer(moved, content);
     LLVMSetGlobalConstant(moved, true);
     LLVMSetLinkage(moved, LLVMInternalLinkage);
     LLVMSetAlignment(moved, LLVMPreferredAlignmentOfGlobal(program->host_layout, old));
     LLVMReplaceAllUsesWith(old, LLVMConstAddrSpaceCast(moved, pointer_type(0)));
-}
-
-static void copy_in_callee(const gpu_program *program, LLVMValueRef f, unsigned number) {
-    const unsigned byval = attribute_kind("byval");
-    LLVMAttributeRef passing = LLVMGetEnumAttributeAtIndex(f, number + 1, byval),
-                     align = LLVMGetEnumAttributeAtIndex(f, number + 1, attribute_kind("align"));
-    if (!passing) return;
-    const uint64_t size = host_size(program, LLVMGetTypeAttributeValue(passing));
-    LLVMRemoveEnumAttributeAtIndex(f, number + 1, byval);
-    LLVMRemoveEnumAttributeAtIndex(f, number + 1, attribute_kind("align"));
-    LLVMValueRef start = first_instruction(f), original = LLVMGetParam(f, number);
-    const unsigned alignment = align ? (unsigned)LLVMGetEnumAttributeValue(align) : sizeof(uint64_t);
-    LLVMValueRef copy = stack_slot(start, bytes_type(size), alignment);
-    LLVMReplaceAllUsesWith(original, copy);
-    LLVMBuildMemCpy(build_before(start), copy, alignment, original, 1, int64(size));
-}
-
-static void pass_plain_pointers(LLVMValueRef call) {
-    for (unsigned k = 1; k <= LLVMGetNumArgOperands(call); k++) {
-        if (!LLVMGetCallSiteEnumAttribute(call, k, attribute_kind("byval"))) continue;
-        LLVMRemoveCallSiteEnumAttribute(call, k, attribute_kind("byval"));
-        LLVMRemoveCallSiteEnumAttribute(call, k, attribute_kind("align"));
-        LLVMSetTailCall(call, false); /* it now reads its caller's stack */
-    }
 }
 
 static void adapt_instruction(const gpu_program *program, LLVMValueRef i) {
@@ -110,8 +92,6 @@ static void adapt_instruction(const gpu_program *program, LLVMValueRef i) {
     if (starts_with(callee_name(i), "llvm.lifetime.")) {
         if (LLVMTypeOf(LLVMGetOperand(i, LLVMGetNumArgOperands(i) - 1)) == pointer_type(0))
             LLVMInstructionEraseFromParent(i);
-    } else if (LLVMIsACallInst(i)) {
-        pass_plain_pointers(i);
     } else if (LLVMIsAAllocaInst(i) && LLVMTypeOf(i) == pointer_type(0)) {
         LLVMTypeRef type = LLVMGetAllocatedType(i);
         if (moves(program, type)) type = bytes_type(host_size(program, type));
@@ -123,10 +103,8 @@ static void adapt_instruction(const gpu_program *program, LLVMValueRef i) {
 
 void adapt_memory_to_amd(const gpu_program *program) {
     EACH_GLOBAL(g, program->module)
-        if (is_local_symbol(g) && LLVMTypeOf(g) == pointer_type(0) && LLVMGetFirstUse(g)) move_constant(program, g);
-    EACH_FUNCTION(f, program->module) {
-        if (LLVMIsDeclaration(f)) continue;
+        if (is_local_symbol(g) && LLVMTypeOf(g) == pointer_type(0) && LLVMGetFirstUse(g))
+            move_constant(program, g);
+    EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) adapt_instruction(program, i);
-        for (unsigned k = 0; k < LLVMCountParams(f); k++) copy_in_callee(program, f, k);
-    }
 }

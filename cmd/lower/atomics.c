@@ -74,10 +74,9 @@ static void call_library(const gpu_program *program, LLVMValueRef i) {
     const unsigned size = (unsigned)LLVMStoreSizeOfType(program->layout, type);
     const bool swaps = LLVMIsAAtomicCmpXchgInst(i);
     LLVMValueRef first = to_bits(builder, LLVMGetOperand(i, 1), size);
-    LLVMValueRef arguments[] = {
-        LLVMGetOperand(i, 0), int32(size),
-        swaps ? first : int32((unsigned)operation_of(i)),
-        swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
+    LLVMValueRef arguments[] = {LLVMGetOperand(i, 0), int32(size),
+                                swaps ? first : int32((unsigned)operation_of(i)),
+                                swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
     LLVMValueRef old = build_call(builder, swaps ? "weft_gpu_atomic_cas" : "weft_gpu_atomic_rmw",
                                   int_type(64), arguments, COUNT_OF(arguments));
     LLVMValueRef result = from_bits(builder, old, type, size);

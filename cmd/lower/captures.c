@@ -3,14 +3,16 @@
 #include "lower/flow.h"
 #include "lower/lower.h"
 
-static void capture(capture_list *list, const gpu_program *program, LLVMValueRef variable, uint64_t size) {
+static void capture(capture_list *list, const gpu_program *program, LLVMValueRef variable,
+                    uint64_t size) {
     const unsigned alignment = LLVMGetAlignment(variable);
     list->item = resize(list->item, list->count + 1, sizeof *list->item);
     list->item[list->count++] = (slot){
         .kind = WEFT_SLOT_VALUE,
         .symbol = text_of("%s", name_of(variable)),
         .bytes = size,
-        .alignment = alignment ? alignment : LLVMPreferredAlignmentOfGlobal(program->host_layout, variable)};
+        .alignment =
+            alignment ? alignment : LLVMPreferredAlignmentOfGlobal(program->host_layout, variable)};
     LLVMSetGlobalConstant(variable, false);
 }
 
@@ -25,7 +27,8 @@ static bool is_unwritten(LLVMValueRef variable) {
 static bool is_in_a_constant(LLVMValueRef value) {
     EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAGlobalValue(user) || (LLVMIsAConstant(user) && is_in_a_constant(user))) return true;
+        if (LLVMIsAGlobalValue(user) || (LLVMIsAConstant(user) && is_in_a_constant(user)))
+            return true;
     }
     return false;
 }
@@ -59,7 +62,8 @@ capture_list find_captures(const gpu_program *program, const linked_program *sou
     EACH_GLOBAL(g, program->module) {
         if (!starts_with(name_of(g), "weft_capture_of_")) continue;
         LLVMValueRef note = LLVMGetInitializer(g), variable = base_of(LLVMGetOperand(note, 0));
-        if (LLVMIsAGlobalVariable(variable) && (!LLVMIsGlobalConstant(variable) || LLVMIsDeclaration(variable)))
+        if (LLVMIsAGlobalVariable(variable) &&
+            (!LLVMIsGlobalConstant(variable) || LLVMIsDeclaration(variable)))
             capture(&list, program, variable, LLVMConstIntGetZExtValue(LLVMGetOperand(note, 1)));
     }
     /* The note itself lets a captured variable's address escape, so none is admitted twice. */

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A call of a function with this prefix marks a hazard. The name goes on with what, and the cure. */
+/* A call of a function with this prefix marks a hazard. The name goes on with what, and the cure.
+ */
 #define HAZARD "weft.hazard."
 
 static const char general_cure[] =
@@ -18,7 +19,8 @@ static const char general_cure[] =
 
 void mark_hazard(LLVMValueRef instruction, const char *what, const char *cure) {
     while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
-    build_call(build_before(instruction), text_of(HAZARD "%s\n%s", what, cure), void_type(), NULL, 0);
+    build_call(build_before(instruction), text_of(HAZARD "%s\n%s", what, cure), void_type(), NULL,
+               0);
 }
 
 /* clang pads an _Atomic struct to a power of two as {struct, [n x i8]}, and gcc does not. */
@@ -144,9 +146,11 @@ static const char *call_obstacle(LLVMValueRef call) {
     }
     if (!points_to_own_constant(called)) return "a function pointer that may be the host's";
     if (starts_with(name, "llvm.va_")) return "a function with variable arguments";
-    if (is_listed(name, "llvm.x86.* llvm.aarch64.* llvm.experimental.constrained.* "
-                        "llvm.frameaddress* llvm.returnaddress* llvm.read* llvm.write_register* "
-                        "llvm.thread.pointer* llvm.eh.* llvm.clear_cache* llvm.get.rounding llvm.set.rounding"))
+    if (is_listed(
+            name,
+            "llvm.x86.* llvm.aarch64.* llvm.experimental.constrained.* "
+            "llvm.frameaddress* llvm.returnaddress* llvm.read* llvm.write_register* "
+            "llvm.thread.pointer* llvm.eh.* llvm.clear_cache* llvm.get.rounding llvm.set.rounding"))
         return text_of("the host's intrinsic %s", name + strlen("llvm."));
     return print_obstacle(call);
 }

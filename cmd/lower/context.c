@@ -11,7 +11,8 @@
 
 #define REQUEST "weft.slot."
 
-/* Larger values wait in device memory: the launch would copy them, and lanes take turns to index them. */
+/* Larger values wait in device memory: the launch would copy them, and lanes take turns to index
+ * them. */
 enum { LARGEST_VALUE = 512, MOST_VALUE_BYTES = 1024, MOST_ARGUMENT_BYTES = 30000 };
 
 static kernel_context requested;
@@ -38,15 +39,17 @@ LLVMValueRef request_slot(LLVMBuilderRef builder, slot wanted) {
 
 static const slot *request_of(LLVMValueRef instruction) {
     const char *name = callee_name(instruction);
-    return starts_with(name, REQUEST) ? &requested.slots[strtol(name + strlen(REQUEST), NULL, 10)] : NULL;
+    return starts_with(name, REQUEST) ? &requested.slots[strtol(name + strlen(REQUEST), NULL, 10)]
+                                      : NULL;
 }
 
 static uint64_t round_up(uint64_t n, uint64_t unit) { return (n + unit - 1) / unit * unit; }
 
 static void place(kernel_context *context, slot s) {
     if (find_slot(context, &s)) return;
-    if (s.kind == WEFT_SLOT_VALUE && (s.bytes > LARGEST_VALUE || s.alignment > WEFT_CONTEXT_ALIGNMENT ||
-                                      context->bytes + s.bytes > MOST_VALUE_BYTES))
+    if (s.kind == WEFT_SLOT_VALUE &&
+        (s.bytes > LARGEST_VALUE || s.alignment > WEFT_CONTEXT_ALIGNMENT ||
+         context->bytes + s.bytes > MOST_VALUE_BYTES))
         s.kind = WEFT_SLOT_TABLE;
     const bool is_value = s.kind == WEFT_SLOT_VALUE;
     s.offset = round_up(context->bytes, is_value ? s.alignment : sizeof(uint64_t));
@@ -64,8 +67,9 @@ static void answer_requests(const kernel_context *context, LLVMValueRef f, bool 
         if (!request_of(i)) continue;
         const slot *s = find_slot(context, request_of(i));
         LLVMBuilderRef builder = build_before(i);
-        LLVMValueRef start = is_body ? build_offset(builder, LLVMGetParam(f, 0), int64(context->start))
-                                     : build_call(builder, "weft_gpu_shared_context", pointer_type(0), NULL, 0);
+        LLVMValueRef start =
+            is_body ? build_offset(builder, LLVMGetParam(f, 0), int64(context->start))
+                    : build_call(builder, "weft_gpu_shared_context", pointer_type(0), NULL, 0);
         LLVMValueRef found = build_offset(builder, start, int64(s->offset));
         const bool is_in_place = s->kind == WEFT_SLOT_VALUE || s->kind == WEFT_SLOT_STACK;
         replace(i, is_in_place ? found : LLVMBuildLoad2(builder, pointer_type(0), found, ""));
@@ -94,7 +98,8 @@ static void lay_out(const gpu_program *program, kernel *k, const kernel_context 
     context->bytes = context->is_shared ? common->bytes : 0;
     place_requests(context, BODY_FUNCTION(program, k, call));
     k->argument_bytes = BODY_NUMBER(program, k, arguments_size);
-    context->start = context->count ? round_up(k->argument_bytes, WEFT_CONTEXT_ALIGNMENT) : k->argument_bytes;
+    context->start =
+        context->count ? round_up(k->argument_bytes, WEFT_CONTEXT_ALIGNMENT) : k->argument_bytes;
     if (context->start + context->bytes > MOST_ARGUMENT_BYTES)
         die("the arguments of kernel \"%s\" take %zu bytes, and a GPU takes %d; pass the large "
             "ones by pointer",
@@ -102,7 +107,8 @@ static void lay_out(const gpu_program *program, kernel *k, const kernel_context 
 }
 
 void lay_out_contexts(const gpu_program *program, kernel_list kernels) {
-    _Static_assert(MOST_ARGUMENT_BYTES + sizeof(weft_gpu_launch) + WEFT_MAX_VALUE_BYTES < WEFT_MOST_PARAMETER_BYTES,
+    _Static_assert(MOST_ARGUMENT_BYTES + sizeof(weft_gpu_launch) + WEFT_MAX_VALUE_BYTES <
+                       WEFT_MOST_PARAMETER_BYTES,
                    "all three parameters must fit");
     kernel_context common = {.count = 0};
     EACH_FUNCTION(f, program->module)

@@ -74,8 +74,9 @@ static void fix_stack(LLVMValueRef f) {
             replace(i, LLVMGetPoison(LLVMTypeOf(i)));
         } else if (!at_start && LLVMIsAAllocaInst(i) && LLVMIsAConstantInt(LLVMGetOperand(i, 0))) {
             const uint64_t length = LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0));
-            LLVMValueRef local = LLVMBuildAlloca(build_before(first_instruction(f)),
-                                                LLVMArrayType2(LLVMGetAllocatedType(i), length), "");
+            LLVMValueRef local =
+                LLVMBuildAlloca(build_before(first_instruction(f)),
+                                LLVMArrayType2(LLVMGetAllocatedType(i), length), "");
             LLVMSetAlignment(local, LLVMGetAlignment(i));
             replace(i, LLVMBuildPointerCast(build_before(i), local, LLVMTypeOf(i), ""));
         }

@@ -43,9 +43,10 @@ static void follow_library_call(flow *state, LLVMValueRef call, unsigned operand
     const bool writes = copies || starts_with(name, "llvm.memset")
                             ? operand == 0
                             : is_listed(name, "frexp* modf* remquo* sincos*");
-    const bool reads = is_print(call) ? !prints_only_address(call, operand)
-                                      : copies || is_listed(name, "puts fputs fwrite strlen strnlen "
-                                                                  "strcmp strncmp memcmp");
+    const bool reads = is_print(call)
+                           ? !prints_only_address(call, operand)
+                           : copies || is_listed(name, "puts fputs fwrite strlen strnlen "
+                                                       "strcmp strncmp memcmp");
     if (!writes && !reads) note(&state->escape, call);
     else if (level == 0) note(writes ? &state->write : &state->read, call);
     else if (copies && !writes) follow_holder(state, call, LLVMGetOperand(call, 0), level);
@@ -54,7 +55,8 @@ static void follow_library_call(flow *state, LLVMValueRef call, unsigned operand
 static void follow_argument(flow *state, LLVMValueRef call, LLVMValueRef callee, unsigned operand,
                             int level) {
     if (operand >= LLVMCountParams(callee)) note(&state->escape, call);
-    else if (level == 0 && LLVMGetEnumAttributeAtIndex(callee, operand + 1, attribute_kind("byval")))
+    else if (level == 0 &&
+             LLVMGetEnumAttributeAtIndex(callee, operand + 1, attribute_kind("byval")))
         note(&state->read, call);
     else follow(state, LLVMGetParam(callee, operand), level);
 }
@@ -73,7 +75,8 @@ static void follow_call(flow *state, LLVMValueRef call, unsigned operand, int le
 static void follow_return(flow *state, LLVMValueRef instruction, int level) {
     LLVMValueRef f = function_of(instruction);
     if (!is_only_called(f)) note(&state->escape, instruction);
-    else EACH_USE(use, f) follow(state, LLVMGetUser(use), level);
+    else
+        EACH_USE(use, f) follow(state, LLVMGetUser(use), level);
 }
 
 static bool is_address_as_number(LLVMValueRef value) {
@@ -110,7 +113,8 @@ static void follow_use(flow *state, LLVMUseRef use, int level) {
     } else if (compares(user)) {
         if (level == 0 && is_surely_address && !LLVMIsNull(LLVMGetOperand(user, 1)))
             include(&state->comparisons, user);
-    } else if (LLVMIsAConstant(user) || (is_offset(user) ? is_pointer(value) : can_hold_address(user))) {
+    } else if (LLVMIsAConstant(user) ||
+               (is_offset(user) ? is_pointer(value) : can_hold_address(user))) {
         if (is_address_as_number(value) && LLVMIsAInstruction(user)) note(&state->escape, user);
         follow(state, user, level);
     } else if (is_surely_address) {

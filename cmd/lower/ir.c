@@ -32,7 +32,8 @@ LLVMTargetMachineRef machine_for(const char *triple, const char *processor, cons
     char *error;
     if (LLVMGetTargetFromTriple(triple, &target, &error))
         die("this LLVM cannot build for %s: %s", triple, error);
-    return LLVMCreateTargetMachine(target, triple, processor, features, effort, LLVMRelocPIC, model);
+    return LLVMCreateTargetMachine(target, triple, processor, features, effort, LLVMRelocPIC,
+                                   model);
 }
 
 gpu_program branch_for(const gpu_program *program, LLVMTargetMachineRef machine) {
@@ -75,7 +76,8 @@ LLVMModuleRef open_library(const char *path) {
     char *error;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &error))
         die("cannot read %s: %s", path, error);
-    if (LLVMGetBitcodeModuleInContext2(llvm(), buffer, &library)) die("%s is not bitcode for this LLVM", path);
+    if (LLVMGetBitcodeModuleInContext2(llvm(), buffer, &library))
+        die("%s is not bitcode for this LLVM", path);
     return library;
 }
 
@@ -192,9 +194,8 @@ bool has_attribute(LLVMValueRef function, const char *name) {
 }
 
 void add_attribute(LLVMValueRef function, const char *name) {
-    LLVMAddAttributeAtIndex(
-        function, LLVMAttributeFunctionIndex,
-        LLVMCreateEnumAttribute(llvm(), attribute_kind(name), 0));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(llvm(), attribute_kind(name), 0));
 }
 
 void remove_attribute(LLVMValueRef function, const char *name) {
@@ -207,8 +208,9 @@ void set_property(LLVMValueRef function, const char *key, const char *value) {
 
 void pass_in_memory(LLVMValueRef function, unsigned parameter, const char *passing, uint64_t size,
                     uint64_t alignment) {
-    LLVMAddAttributeAtIndex(function, parameter + 1,
-                            LLVMCreateTypeAttribute(llvm(), attribute_kind(passing), bytes_type(size)));
+    LLVMAddAttributeAtIndex(
+        function, parameter + 1,
+        LLVMCreateTypeAttribute(llvm(), attribute_kind(passing), bytes_type(size)));
     LLVMAddAttributeAtIndex(function, parameter + 1,
                             LLVMCreateEnumAttribute(llvm(), attribute_kind("align"), alignment));
 }
@@ -246,9 +248,11 @@ LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef re
 
 LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type, unsigned alignment) {
     LLVMValueRef first = first_instruction(function_of(instruction));
-    LLVMValueRef slot = LLVMBuildAlloca(build_before(first), type, "");
+    LLVMBuilderRef builder = build_before(first);
+    LLVMSetCurrentDebugLocation2(builder, NULL); /* with a line it would pass for alloca() */
+    LLVMValueRef slot = LLVMBuildAlloca(builder, type, "");
     LLVMSetAlignment(slot, alignment);
-    return LLVMBuildPointerCast(build_before(first), slot, pointer_type(0), "");
+    return LLVMBuildPointerCast(builder, slot, pointer_type(0), "");
 }
 
 LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset) {

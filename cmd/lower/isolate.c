@@ -1,4 +1,4 @@
-/* Cuts host bitcode off from the host: its roots, its variables and its processor's attributes. */
+/* Cuts host bitcode off from the host: its roots, its variables, its processor and its ABI. */
 #include "lower/lower.h"
 
 #include <llvm-c/Comdat.h>
@@ -52,6 +52,42 @@ static void drop_host_attributes(LLVMValueRef f) {
         add_attribute(f, "convergent");
 }
 
+static void copy_in_callee(const gpu_program *program, LLVMValueRef f, unsigned number) {
+    const unsigned byval = attribute_kind("byval");
+    LLVMAttributeRef passing = LLVMGetEnumAttributeAtIndex(f, number + 1, byval),
+                     align = LLVMGetEnumAttributeAtIndex(f, number + 1, attribute_kind("align"));
+    if (!passing) return;
+    const uint64_t size =
+        LLVMABISizeOfType(program->host_layout, LLVMGetTypeAttributeValue(passing));
+    LLVMRemoveEnumAttributeAtIndex(f, number + 1, byval);
+    LLVMValueRef start = first_instruction(f), original = LLVMGetParam(f, number);
+    const unsigned alignment = align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
+    LLVMValueRef copy = stack_slot(start, bytes_type(size), alignment);
+    LLVMReplaceAllUsesWith(original, copy);
+    LLVMBuildMemCpy(build_before(start), copy, alignment, original, alignment, int64(size));
+}
+
+static void pass_plain_pointers(LLVMValueRef call) {
+    for (unsigned k = 1; k <= LLVMGetNumArgOperands(call); k++) {
+        if (!LLVMGetCallSiteEnumAttribute(call, k, attribute_kind("byval"))) continue;
+        LLVMRemoveCallSiteEnumAttribute(call, k, attribute_kind("byval"));
+        LLVMSetTailCall(call, false); /* it now reads its caller's stack */
+    }
+}
+
+/*
+ * byval is the host's way to pass a struct. AMD's differs, and LLVM's inliner would copy it byte by
+ * byte. So the caller passes a pointer, and the callee makes the copy.
+ */
+static void pass_structs_by_pointer(const gpu_program *program) {
+    EACH_FUNCTION(f, program->module) {
+        if (LLVMIsDeclaration(f)) continue;
+        EACH_INSTRUCTION(i, f)
+            if (LLVMIsACallInst(i)) pass_plain_pointers(i);
+        for (unsigned k = 0; k < LLVMCountParams(f); k++) copy_in_callee(program, f, k);
+    }
+}
+
 static void internalise(LLVMValueRef global) {
     if (LLVMIsDeclaration(global)) return;
     LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -78,4 +114,5 @@ void isolate(const gpu_program *program, kernel_list kernels) {
     drop_roots(program->module);
     hide_variables(program->module);
     make_private(program, kernels);
+    pass_structs_by_pointer(program);
 }

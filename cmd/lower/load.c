@@ -91,7 +91,8 @@ static LLVMModuleRef load_unit(const weft_unit_header *header, const char *paylo
     LLVMModuleRef unit = NULL;
     const char *errors = header->is_bitcode ? NULL : text_of("%.*s", (int)header->size, payload);
     if (errors) add(&program->unreadable, errors);
-    else if (LLVMParseBitcodeInContext2(llvm(),
+    else if (LLVMParseBitcodeInContext2(
+                 llvm(),
                  LLVMCreateMemoryBufferWithMemoryRange(payload, header->size, "unit", false),
                  &unit))
         die("an object holds bitcode that this LLVM cannot read; compile it again");

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t argument_bytes;
     kernel_context context;
     bool writes;
+    bool is_heavy; /* so that only the assembler can say how many groups fit */
 } kernel;
 
 typedef struct {
@@ -81,7 +82,8 @@ void flatten(const gpu_program *program);
 void mark_for_inlining(const gpu_program *program);
 
 /* variables.c: gives each use of a host's variable its value at launch, or its address. */
-void lower_variables(const gpu_program *program, const linked_program *source, capture_list captures);
+void lower_variables(const gpu_program *program, const linked_program *source,
+                     capture_list captures);
 const char *variable_name(LLVMValueRef global);
 
 /* stack.c: guards recursion, and finds how much stack each kernel's calls need. */

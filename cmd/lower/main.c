@@ -35,17 +35,21 @@ static void start_llvm(void) {
     LLVMContextSetDiagnosticHandler(llvm(), on_diagnostic, NULL);
 }
 
-/* The kernels' own code, checked, and the same for every vendor. NVIDIA's rules stand for a GPU's. */
+/* The kernels' own code, checked, and the same for every vendor. NVIDIA's rules stand for a GPU's.
+ */
 static gpu_program prepare_bodies(const request *r, const linked_program *source) {
     gpu_program program = {.module = source->module,
                            .machine = nvidia_machine(r->targets),
-                           .host_layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(source->module)),
+                           .host_layout =
+                               LLVMCreateTargetData(LLVMGetDataLayoutStr(source->module)),
                            .library_dir = r->library_dir};
     program.layout = LLVMCreateTargetDataLayout(program.machine);
     retarget(&program, program.module);
     const capture_list captures = find_captures(&program, source);
     narrow_nexttoward(&program);
-    link_own_libraries(&program, WORDS("complex_math", "complex_arithmetic", "derived_math", "stdio", "stdlib", "string"));
+    link_own_libraries(&program, WORDS("complex_math", "complex_math_float", "complex_arithmetic",
+                                       "complex_arithmetic_float", "derived_math", "stdio",
+                                       "stdlib", "string"));
     isolate(&program, source->kernels);
     mark_hazards(&program);
     flatten(&program);
@@ -70,15 +74,20 @@ static bool wants(const request *r, const char *patterns) {
 int main(int argc, const char **argv) {
     enum { FIRST_TARGET = 7 };
     if (argc <= FIRST_TARGET) die("weft-lower is a part of weftcc; run that instead");
-    const request r = {argv[1], argv[2], argv[3], argv[4], argv[5], argv[6],
+    const request r = {argv[1],
+                       argv[2],
+                       argv[3],
+                       argv[4],
+                       argv[5],
+                       argv[6],
                        {argv + FIRST_TARGET, (size_t)argc - FIRST_TARGET}};
     start_llvm();
     const linked_program source = load_program(r.program);
     if (!source.kernels.count) return EXIT_SUCCESS;
 
     /* The host's machine compiles only the simulator's code, whose time goes to its checks. */
-    LLVMTargetMachineRef machine =
-        machine_for(LLVMGetTarget(source.module), "", "", LLVMCodeGenLevelNone, LLVMCodeModelDefault);
+    LLVMTargetMachineRef machine = machine_for(LLVMGetTarget(source.module), "", "",
+                                               LLVMCodeGenLevelNone, LLVMCodeModelDefault);
     gpu_program bodies = prepare_bodies(&r, &source), host = {.machine = machine};
     LLVMValueRef simulated = NULL;
     if (wants(&r, "sim")) {
@@ -94,14 +103,17 @@ int main(int argc, const char **argv) {
         LLVMStripModuleDebugInfo(host.module);
     }
 
-    const bytes ptx = wants(&r, "sm_* compute_*") ? compile_to_ptx(&r, &bodies, source.kernels) : (bytes){NULL, 0};
+    const bytes ptx = wants(&r, "sm_* compute_*") ? compile_to_ptx(&r, &bodies, source.kernels)
+                                                  : (bytes){NULL, 0};
     LLVMValueRef codes[r.targets.count];
     for (size_t k = 0; k < r.targets.count; k++) {
         const char *target = r.targets.item[k];
         if (!strcmp(target, "sim")) codes[k] = simulated;
         else if (starts_with(target, "gfx"))
             codes[k] = add_code(host.module, compile_for_amd(&r, &bodies, source.kernels, target));
-        else codes[k] = add_code(host.module, starts_with(target, "sm_") ? assemble_ptx(&r, ptx, target) : ptx);
+        else
+            codes[k] = add_code(host.module,
+                                starts_with(target, "sm_") ? assemble_ptx(&r, ptx, target) : ptx);
     }
     add_image(host.module, source.kernels, r.targets, codes);
     write_file(r.output, emit_verified(&host, LLVMObjectFile));

@@ -1,4 +1,4 @@
-/* NVIDIA: PTX, and machine code from ptxas. */
+/* NVIDIA: PTX. */
 #include "lower/target.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -21,11 +21,14 @@ LLVMTargetMachineRef nvidia_machine(words targets) {
                        LLVMCodeGenLevelAggressive, LLVMCodeModelLarge);
 }
 
-/* LLVM has been moving these from annotations to attributes. An older one ignores the attributes. */
+/* LLVM has been moving these from annotations to attributes. An older one ignores the attributes.
+ */
 static void annotate(LLVMValueRef entry, const char *key, LLVMMetadataRef value) {
-    LLVMMetadataRef note[] = {LLVMValueAsMetadata(entry), LLVMMDStringInContext2(llvm(), key, strlen(key)), value};
-    LLVMAddNamedMetadataOperand(LLVMGetGlobalParent(entry), "nvvm.annotations",
-                                LLVMMetadataAsValue(llvm(), LLVMMDNodeInContext2(llvm(), note, COUNT_OF(note))));
+    LLVMMetadataRef note[] = {LLVMValueAsMetadata(entry),
+                              LLVMMDStringInContext2(llvm(), key, strlen(key)), value};
+    LLVMAddNamedMetadataOperand(
+        LLVMGetGlobalParent(entry), "nvvm.annotations",
+        LLVMMetadataAsValue(llvm(), LLVMMDNodeInContext2(llvm(), note, COUNT_OF(note))));
 }
 
 /* Keeps registers few enough for this many groups to share a multiprocessor. */
@@ -42,9 +45,12 @@ static void declare_parameters_constant(LLVMValueRef entry) {
     LLVMMetadataRef numbers[WEFT_MOST_PARAMETERS];
     for (unsigned k = 0; k < LLVMCountParams(entry); k++) {
         numbers[k] = LLVMValueAsMetadata(int32(k + 1));
-        LLVMAddAttributeAtIndex(entry, k + 1, LLVMCreateStringAttribute(llvm(), key, strlen(key), "", 0));
+        LLVMAddAttributeAtIndex(entry, k + 1,
+                                LLVMCreateStringAttribute(llvm(), key, strlen(key), "", 0));
     }
-    if (LLVM_VERSION_MAJOR < 22) annotate(entry, "grid_constant", LLVMMDNodeInContext2(llvm(), numbers, LLVMCountParams(entry)));
+    if (LLVM_VERSION_MAJOR < 22)
+        annotate(entry, "grid_constant",
+                 LLVMMDNodeInContext2(llvm(), numbers, LLVMCountParams(entry)));
 }
 
 static void mark_entry(LLVMValueRef entry, const kernel *k, const parameter_list *parameters) {
@@ -78,18 +84,6 @@ bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list ke
     flatten(&program);
     optimise_with_math(&program, kernels, &nvidia,
                        WORDS(text_of("%s/nvvm/libdevice/libdevice.10.bc", r->cuda_home)));
-    return keep_only_lines(emit_verified(&program, LLVMAssemblyFile));
-}
-
-bytes assemble_ptx(const request *r, bytes ptx, const char *target) {
-    const char *input = text_of("%s.ptx", r->output), *output = text_of("%s.cubin", r->output);
-    write_file(input, ptx);
-    words command = {NULL, 0};
-    add_all(&command, WORDS(text_of("%s/bin/ptxas", r->cuda_home), "--suppress-stack-size-warning",
-                            "--gpu-name", target, input, "-o", output));
-    if (strstr(ptx.data, "\t.loc\t")) add(&command, "--generate-line-info");
-    if (run(command, NULL))
-        die("ptxas cannot assemble for %s; if this toolkit lacks that GPU, name compute_%s instead",
-            target, strchr(target, '_') + 1);
-    return read_file(output);
+    return spend_spare_registers(r, keep_only_lines(emit_verified(&program, LLVMAssemblyFile)),
+                                 kernels);
 }

@@ -1,4 +1,5 @@
-/* Follows a pointer backwards to the constants that it can come from, and those to what they name. */
+/* Follows a pointer backwards to the constants that it can come from, and those to what they name.
+ */
 #include "lower/flow.h"
 
 typedef struct {
@@ -64,7 +65,8 @@ static bool trace_contents(search *s, LLVMValueRef object, int loads) {
             if (LLVMIsAStoreInst(user) && operand_number(use) == 1) {
                 if (may_be_pointer(LLVMGetOperand(user, 0)))
                     known &= trace(s, LLVMGetOperand(user, 0), loads - 1);
-            } else if (is_listed(callee_name(user), "llvm.memcpy* llvm.memmove*") && operand_number(use) == 0) {
+            } else if (is_listed(callee_name(user), "llvm.memcpy* llvm.memmove*") &&
+                       operand_number(use) == 0) {
                 known &= trace(s, LLVMGetOperand(user, 1), loads);
             }
         }

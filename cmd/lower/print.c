@@ -40,7 +40,8 @@ static const char *match_formats(LLVMValueRef call, bool *is_string) {
     static const char unknown[] = "a printf whose format is not a constant string";
     memset(is_string, false, LLVMGetNumArgOperands(call));
     value_set formats = {.count = 0};
-    const char *fault = find_origins(LLVMGetOperand(call, format_operand(call)), &formats) ? NULL : unknown;
+    const char *fault =
+        find_origins(LLVMGetOperand(call, format_operand(call)), &formats) ? NULL : unknown;
     for (size_t k = 0; k < formats.count && !fault; k++) {
         const char *format = constant_text(formats.item[k]);
         fault = format ? match_format(call, format, is_string) : unknown;
@@ -82,8 +83,9 @@ static void lower_call(LLVMValueRef call) {
         LLVMBuildStore(builder, as_word(builder, LLVMGetOperand(call, format + 1 + k)),
                        build_offset(builder, values, int64(k * sizeof(uint64_t))));
     /* On a GPU, a FILE is just its weft_stream. */
-    LLVMValueRef stream = format ? LLVMBuildLoad2(builder, int_type(32), LLVMGetOperand(call, 0), "")
-                                 : int32(is_failure ? WEFT_STDERR : WEFT_STDOUT);
+    LLVMValueRef stream = format
+                              ? LLVMBuildLoad2(builder, int_type(32), LLVMGetOperand(call, 0), "")
+                              : int32(is_failure ? WEFT_STDERR : WEFT_STDOUT);
     LLVMValueRef arguments[] = {request_slot(builder, (slot){.kind = WEFT_SLOT_OUTPUT}), stream,
                                 LLVMGetOperand(call, format), values, int32(count)};
     build_call(builder, is_failure ? "weft_gpu_print_failure" : "weft_gpu_print", void_type(),

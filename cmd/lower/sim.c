@@ -15,7 +15,8 @@ static void mark_entry(LLVMValueRef entry, const kernel *k WEFT_UNUSED,
 static LLVMValueRef list_constants(const gpu_program *program) {
     size_t count = 0;
     EACH_GLOBAL(g, program->module) count++;
-    LLVMValueRef *fields = (LLVMValueRef *)resize(NULL, 2 * count + 1, sizeof(void *)), *next = fields;
+    LLVMValueRef *fields = (LLVMValueRef *)resize(NULL, 2 * count + 1, sizeof(void *)),
+                 *next = fields;
     EACH_GLOBAL(g, program->module) {
         *next++ = g;
         *next++ = int64(LLVMABISizeOfType(program->layout, LLVMGlobalGetValueType(g)));
@@ -28,7 +29,8 @@ static LLVMValueRef list_constants(const gpu_program *program) {
 
 static LLVMValueRef list_functions(const gpu_program *program, kernel_list kernels,
                                    const parameter_list *parameters) {
-    LLVMValueRef *fields = (LLVMValueRef *)resize(NULL, (2 + WEFT_MOST_PARAMETERS) * kernels.count + 1, sizeof(void *)),
+    LLVMValueRef *fields = (LLVMValueRef *)resize(
+                     NULL, (2 + WEFT_MOST_PARAMETERS) * kernels.count + 1, sizeof(void *)),
                  *next = fields;
     EACH_KERNEL(k, kernels) {
         LLVMValueRef entry = LLVMGetNamedFunction(program->module, k->entry);

@@ -40,10 +40,11 @@ static bool is_entry_parameter(LLVMValueRef value) {
     return LLVMIsAArgument(value) && !is_local_symbol(LLVMGetParamParent(value));
 }
 
-static void check_pointer(const gpu_program *program, LLVMValueRef i, unsigned operand, LLVMValueRef size,
-                          uint64_t manner) {
+static void check_pointer(const gpu_program *program, LLVMValueRef i, unsigned operand,
+                          LLVMValueRef size, uint64_t manner) {
     LLVMValueRef pointer = LLVMGetOperand(i, operand), base = base_of(pointer);
-    const bool is_local = LLVMIsAAllocaInst(base), is_object = is_local || LLVMIsAGlobalVariable(base);
+    const bool is_local = LLVMIsAAllocaInst(base),
+               is_object = is_local || LLVMIsAGlobalVariable(base);
     const bool is_fixed = has_constant_offset(pointer) && LLVMIsAConstant(size);
     if (is_fixed && (is_local || is_entry_parameter(base))) return;
     LLVMValueRef place = place_of(program, i);
@@ -51,12 +52,18 @@ static void check_pointer(const gpu_program *program, LLVMValueRef i, unsigned o
     size = LLVMBuildIntCast2(builder, size, int_type(64), false, "");
     if (!is_object) {
         LLVMValueRef arguments[] = {pointer, size, int32(manner), base, place};
-        LLVMSetOperand(i, operand, build_call(builder, "weft_sim_access", pointer_type(0), arguments, COUNT_OF(arguments)));
+        LLVMSetOperand(i, operand,
+                       build_call(builder, "weft_sim_access", pointer_type(0), arguments,
+                                  COUNT_OF(arguments)));
         return;
     }
     LLVMTypeRef type = is_local ? LLVMGetAllocatedType(base) : LLVMGlobalGetValueType(base);
-    LLVMValueRef arguments[] = {pointer, size, int32(manner | (is_local ? 0 : WEFT_SIM_CONSTANT)), base,
-                                int64(LLVMABISizeOfType(program->layout, type)), place};
+    LLVMValueRef arguments[] = {pointer,
+                                size,
+                                int32(manner | (is_local ? 0 : WEFT_SIM_CONSTANT)),
+                                base,
+                                int64(LLVMABISizeOfType(program->layout, type)),
+                                place};
     build_call(builder, "weft_sim_check_object", void_type(), arguments, COUNT_OF(arguments));
 }
 
@@ -64,31 +71,28 @@ static void check_access(const gpu_program *program, LLVMValueRef i) {
     const bool is_store = LLVMIsAStoreInst(i), is_load = LLVMIsALoadInst(i);
     LLVMValueRef value = is_load ? i : LLVMGetOperand(i, is_store ? 0 : 1);
     const bool may_be_waiting =
-        is_load ? LLVMGetVolatile(i) || LLVMGetOrdering(i) != LLVMAtomicOrderingNotAtomic : !is_store;
-    check_pointer(program, i, is_store, int64(LLVMStoreSizeOfType(program->layout, LLVMTypeOf(value))),
-                  (uint64_t)LLVMGetAlignment(i) * WEFT_SIM_ALIGNED + (is_load ? 0 : WEFT_SIM_WRITES) +
-                      (may_be_waiting ? WEFT_SIM_YIELDS : 0));
+        is_load ? LLVMGetVolatile(i) || LLVMGetOrdering(i) != LLVMAtomicOrderingNotAtomic
+                : !is_store;
+    check_pointer(program, i, is_store,
+                  int64(LLVMStoreSizeOfType(program->layout, LLVMTypeOf(value))),
+                  (uint64_t)LLVMGetAlignment(i) * WEFT_SIM_ALIGNED +
+                      (is_load ? 0 : WEFT_SIM_WRITES) + (may_be_waiting ? WEFT_SIM_YIELDS : 0));
 }
 
 static void check_call(const gpu_program *program, LLVMValueRef i) {
     static uint32_t meetings;
     const char *name = callee_name(i);
     if (is_listed(name, "llvm.memcpy* llvm.memmove* llvm.memset*")) {
-        if (is_pointer(LLVMGetOperand(i, 1))) check_pointer(program, i, 1, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED);
+        if (is_pointer(LLVMGetOperand(i, 1)))
+            check_pointer(program, i, 1, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED);
         check_pointer(program, i, 0, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED + WEFT_SIM_WRITES);
     } else if (is_listed(name, "weft_sim_barrier weft_sim_shuffle")) {
         LLVMValueRef arguments[] = {int32(++meetings), place_of(program, i)};
-        build_call(build_before(i), "weft_sim_meeting", void_type(), arguments, COUNT_OF(arguments));
+        build_call(build_before(i), "weft_sim_meeting", void_type(), arguments,
+                   COUNT_OF(arguments));
     } else if (is_listed(name, "llvm.trap llvm.debugtrap llvm.ubsantrap")) {
         LLVMValueRef place = place_of(program, i);
         build_call(build_before(i), "weft_sim_trap", void_type(), &place, 1);
-    }
-    /* The caller copies a struct that is passed by value. */
-    for (unsigned k = 0; k < LLVMGetNumArgOperands(i); k++) {
-        LLVMAttributeRef byval = LLVMGetCallSiteEnumAttribute(i, k + 1, attribute_kind("byval"));
-        if (byval)
-            check_pointer(program, i, k, int64(LLVMABISizeOfType(program->layout, LLVMGetTypeAttributeValue(byval))),
-                          WEFT_SIM_ALIGNED);
     }
 }
 
@@ -97,7 +101,8 @@ static void check_divisor(const gpu_program *program, LLVMValueRef i) {
     if (LLVMIsAConstant(divisor) || LLVMGetTypeKind(LLVMTypeOf(i)) != LLVMIntegerTypeKind) return;
     LLVMValueRef place = place_of(program, i);
     LLVMBuilderRef builder = build_before(i);
-    LLVMValueRef is_zero = LLVMBuildZExt(builder, LLVMBuildIsNull(builder, divisor, ""), int_type(32), "");
+    LLVMValueRef is_zero =
+        LLVMBuildZExt(builder, LLVMBuildIsNull(builder, divisor, ""), int_type(32), "");
     build_call(builder, "weft_sim_check_divisor", void_type(), (LLVMValueRef[]){is_zero, place}, 2);
 }
 

@@ -61,7 +61,8 @@ static void guard(LLVMValueRef f) {
 
 /* Every cycle of calls has one that leads back to a function still being measured. */
 // NOLINTNEXTLINE(misc-no-recursion): it follows the program's calls
-static void measure(const call_graph *graph, LLVMValueRef f, value_set *begun, value_set *recursive) {
+static void measure(const call_graph *graph, LLVMValueRef f, value_set *begun,
+                    value_set *recursive) {
     node *n = node_of(graph, f);
     if (!include(begun, f)) {
         if (!n->is_measured) include(recursive, f);
@@ -78,8 +79,9 @@ static void measure(const call_graph *graph, LLVMValueRef f, value_set *begun, v
     n->depth = n->frame + SAVED_REGISTER_BYTES + deepest;
     n->is_measured = true;
     if (n->depth > MOST_LOCAL_BYTES && deepest <= MOST_LOCAL_BYTES)
-        mark_hazard(first_instruction(f), text_of("local variables of %zu KiB", (size_t)n->depth >> 10),
-                    "A GPU thread has 120 KiB for them. Put large arrays in memory from weft_alloc.");
+        mark_hazard(
+            first_instruction(f), text_of("local variables of %zu KiB", (size_t)n->depth >> 10),
+            "A GPU thread has 120 KiB for them. Put large arrays in memory from weft_alloc.");
 }
 
 void plan_stacks(const gpu_program *program, kernel_list kernels) {
@@ -88,17 +90,22 @@ void plan_stacks(const gpu_program *program, kernel_list kernels) {
     EACH_FUNCTION(f, program->module)
         if (!LLVMIsDeclaration(f)) include(&graph.functions, f);
     graph.nodes = resize(NULL, graph.functions.count, sizeof *graph.nodes);
-    for (size_t n = 0; n < graph.functions.count; n++) survey(program, graph.functions.item[n], &graph.nodes[n]);
-    for (size_t n = 0; n < graph.functions.count; n++) measure(&graph, graph.functions.item[n], &begun, &recursive);
+    for (size_t n = 0; n < graph.functions.count; n++)
+        survey(program, graph.functions.item[n], &graph.nodes[n]);
+    for (size_t n = 0; n < graph.functions.count; n++)
+        measure(&graph, graph.functions.item[n], &begun, &recursive);
     for (size_t n = 0; n < recursive.count; n++) guard(recursive.item[n]);
 
     EACH_KERNEL(k, kernels) {
-        LLVMValueRef parts[] = {BODY_FUNCTION(program, k, call), BODY_FUNCTION(program, k, identity),
+        LLVMValueRef parts[] = {BODY_FUNCTION(program, k, call),
+                                BODY_FUNCTION(program, k, identity),
                                 BODY_FUNCTION(program, k, join)};
         for (size_t n = 0; n < COUNT_OF(parts); n++) {
             const node *part = node_of(&graph, parts[n]);
-            /* Twice, since a chain can leave its cycle at a function that was measured half way round. */
-            const uint64_t size = part->is_unforeseeable ? (recursive.count ? 2 : 1) * part->depth : 0;
+            /* Twice, since a chain can leave its cycle at a function that was measured half way
+             * round. */
+            const uint64_t size =
+                part->is_unforeseeable ? (recursive.count ? 2 : 1) * part->depth : 0;
             if (size > k->stack_bytes) k->stack_bytes = size;
         }
     }

@@ -5,7 +5,8 @@
 
 void add_patterns(const gpu_program *program, kernel_list kernels, const vendor *v) {
     build_entries(program, kernels, v);
-    link_own_libraries(program, WORDS("loop", "reduce", "scan", "scan_large", "atomic", v->atomics, v->primitives));
+    link_own_libraries(program, WORDS("loop", "reduce", "scan", "scan_large", "atomic", v->atomics,
+                                      v->primitives));
     make_private(program, kernels);
 }
 
@@ -29,7 +30,8 @@ static bool calls_outside(const gpu_program *program) {
     return false;
 }
 
-bool add_math_library(const gpu_program *program, kernel_list kernels, const vendor *v, words paths) {
+bool add_math_library(const gpu_program *program, kernel_list kernels, const vendor *v,
+                      words paths) {
     simplify_names(program); /* so that no function passes for the library's */
     lower_math(program);
     if (!calls_outside(program)) return false;
@@ -41,7 +43,8 @@ bool add_math_library(const gpu_program *program, kernel_list kernels, const ven
 }
 
 /* The library comes second, so that the optimiser can merge and hoist what it knows to be pure. */
-void optimise_with_math(const gpu_program *program, kernel_list kernels, const vendor *v, words paths) {
+void optimise_with_math(const gpu_program *program, kernel_list kernels, const vendor *v,
+                        words paths) {
     overlap_items(program);
     run_passes(program, "default<O3>");
     load_before_math(program);

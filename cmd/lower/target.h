@@ -32,20 +32,26 @@ void build_entries(const gpu_program *program, kernel_list kernels, const vendor
 /* target.c: the steps that vendors share, in order. */
 void add_patterns(const gpu_program *program, kernel_list kernels, const vendor *v);
 /* Returns false if nothing needs it. `paths` are the vendor's own bitcode. */
-bool add_math_library(const gpu_program *program, kernel_list kernels, const vendor *v, words paths);
-void optimise_with_math(const gpu_program *program, kernel_list kernels, const vendor *v, words paths);
+bool add_math_library(const gpu_program *program, kernel_list kernels, const vendor *v,
+                      words paths);
+void optimise_with_math(const gpu_program *program, kernel_list kernels, const vendor *v,
+                        words paths);
 void simplify_names(const gpu_program *program);
 bytes emit_verified(const gpu_program *program, LLVMCodeGenFileType type);
 
 /* nvptx.c. One PTX, for the oldest GPU asked for, serves them all. */
 LLVMTargetMachineRef nvidia_machine(words targets);
 bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list kernels);
+
+/* ptxas.c */
+bytes spend_spare_registers(const request *r, bytes ptx, kernel_list kernels);
 bytes assemble_ptx(const request *r, bytes ptx, const char *target);
 
 /* amdgcn.c, and amdgcn_memory.c for where its memory differs from the host's. */
 enum { AMD_CONSTANT_SPACE = 4 };
 
-bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels, const char *target);
+bytes compile_for_amd(const request *r, const gpu_program *bodies, kernel_list kernels,
+                      const char *target);
 void adapt_memory_to_amd(const gpu_program *program);
 
 /* sim.c: leaves the simulator's code in the host's module, and returns its weft_sim_module. */

@@ -73,12 +73,12 @@ const char *place_of_instruction(LLVMValueRef instruction) {
 void report_refusal(const char *kernel_name, const trail *at, const char *what, const char *cure) {
     static words said;
     const route found = route_to(at, what);
-    const char *message = text_of(
-        "weftcc: %s%skernel \"%s\" reaches %s, which cannot run on a GPU\n        %s\n        %s\n",
-        found.innermost ? found.innermost : "", found.innermost ? ": " : "", kernel_name, what,
-        found.chain, cure);
+    const char *headline =
+        text_of("%s%skernel \"%s\" reaches %s", found.innermost ? found.innermost : "",
+                found.innermost ? ": " : "", kernel_name, what);
     for (size_t k = 0; k < said.count; k++)
-        if (!strcmp(said.item[k], message)) return;
-    add(&said, message);
-    fputs(message, stderr);
+        if (!strcmp(said.item[k], headline)) return;
+    add(&said, headline);
+    fprintf(stderr, "weftcc: %s, which cannot run on a GPU\n        %s\n        %s\n", headline,
+            found.chain, cure);
 }

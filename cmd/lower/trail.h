@@ -10,7 +10,7 @@ typedef struct trail {
     LLVMValueRef instruction;
 } trail;
 
-/* Prints nothing if it has said the same before. */
+/* Prints nothing if it has reported the same place, by another route. */
 void report_refusal(const char *kernel_name, const trail *at, const char *what, const char *cure);
 
 /* "file:line", and on a second line any inlined calls that lead there. NULL in Weft's own code. */

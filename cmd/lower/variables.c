@@ -90,12 +90,14 @@ static void judge(const variable *v, const reference *r) {
         refuse(r->user, r, text_of("the host's thread-local variable %s", v->name),
                "Pass its value as an argument.");
     else if (r->flow.write)
-        refuse(r->flow.write, r, text_of("a write to %s", it),
-               "Keep it in memory from weft_alloc, and pass a pointer to that; or use a reduction.");
+        refuse(
+            r->flow.write, r, text_of("a write to %s", it),
+            "Keep it in memory from weft_alloc, and pass a pointer to that; or use a reduction.");
     else if (r->flow.read && !v->capture)
-        refuse(r->flow.read, r, it,
-               text_of("%s, and kernels will read the value that it has at launch. Or make it const.",
-                       add_capture));
+        refuse(
+            r->flow.read, r, it,
+            text_of("%s, and kernels will read the value that it has at launch. Or make it const.",
+                    add_capture));
     else if (wants_copy(v, r) && misuse)
         refuse(misuse, r, text_of("a pointer that both reads %s and stands for its address", it),
                "A kernel reads a copy, so take the address apart from the read.");
@@ -110,24 +112,31 @@ static void judge(const variable *v, const reference *r) {
 
 /* Repeats the steps from the variable to `address`, starting at `base` instead. */
 // NOLINTNEXTLINE(misc-no-recursion): offsets nest
-static LLVMValueRef rebase(LLVMBuilderRef builder, const variable *v, LLVMValueRef address, LLVMValueRef base) {
+static LLVMValueRef rebase(LLVMBuilderRef builder, const variable *v, LLVMValueRef address,
+                           LLVMValueRef base) {
     if (address == v->global) return base;
     if (!is_offset(address) && !LLVMIsAConstantExpr(address)) return address;
-    const unsigned count = (unsigned)LLVMGetNumOperands(address);
-    LLVMValueRef parts[count + 1];
-    for (unsigned k = 0; k < count; k++) parts[k] = rebase(builder, v, LLVMGetOperand(address, k), base);
-    if (is_offset(address))
-        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(address), parts[0], parts + 1, count - 1, "");
+    LLVMValueRef first = rebase(builder, v, LLVMGetOperand(address, 0), base);
+    const unsigned others = (unsigned)LLVMGetNumOperands(address) - 1;
+    if (is_offset(address)) {
+        LLVMValueRef indices[others + 1];
+        for (unsigned k = 0; k < others; k++) indices[k] = LLVMGetOperand(address, k + 1);
+        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(address), first, indices, others,
+                             "");
+    }
     const LLVMOpcode opcode = LLVMGetConstOpcode(address);
-    return count == 1 ? LLVMBuildCast(builder, opcode, parts[0], LLVMTypeOf(address), "")
-                      : LLVMBuildBinOp(builder, opcode, parts[0], parts[1], "");
+    if (others == 0) return LLVMBuildCast(builder, opcode, first, LLVMTypeOf(address), "");
+    return LLVMBuildBinOp(builder, opcode, first,
+                          rebase(builder, v, LLVMGetOperand(address, 1), base), "");
 }
 
 static void redirect(const variable *v, const reference *r) {
-    LLVMBasicBlockRef edge = LLVMIsAPHINode(r->user) ? LLVMGetIncomingBlock(r->user, r->operand) : NULL;
+    LLVMBasicBlockRef edge =
+        LLVMIsAPHINode(r->user) ? LLVMGetIncomingBlock(r->user, r->operand) : NULL;
     LLVMBuilderRef builder = build_before(edge ? LLVMGetBasicBlockTerminator(edge) : r->user);
     const slot address = {.kind = WEFT_SLOT_ADDRESS, .symbol = text_of("%s", name_of(v->global))};
-    LLVMValueRef base = request_slot(builder, v->capture && wants_copy(v, r) ? *v->capture : address);
+    LLVMValueRef base =
+        request_slot(builder, v->capture && wants_copy(v, r) ? *v->capture : address);
     LLVMValueRef moved = rebase(builder, v, LLVMGetOperand(r->user, r->operand), base);
     LLVMSetOperand(r->user, r->operand, moved);
     /* A switch can reach a phi by several edges, which must all carry one value. */
@@ -141,7 +150,8 @@ static void lower_variable(variable *v) {
     for (const reference *r = v->references; r < end; r++) {
         if (!wants_copy(v, r)) continue;
         include(&v->copy, LLVMGetOperand(r->user, r->operand));
-        for (size_t k = 0; k < r->flow.derived[0].count; k++) include(&v->copy, r->flow.derived[0].item[k]);
+        for (size_t k = 0; k < r->flow.derived[0].count; k++)
+            include(&v->copy, r->flow.derived[0].item[k]);
     }
     for (const reference *r = v->references; r < end; r++) judge(v, r);
     for (reference *r = v->references; r < end; r++) {
@@ -152,10 +162,12 @@ static void lower_variable(variable *v) {
     free(v->references);
 }
 
-void lower_variables(const gpu_program *program, const linked_program *source, capture_list captures) {
+void lower_variables(const gpu_program *program, const linked_program *source,
+                     capture_list captures) {
     EACH_GLOBAL(g, program->module) {
         if (LLVMIsGlobalConstant(g)) continue;
-        variable v = {.global = g, .name = variable_name(g), .host = find_symbol(source, name_of(g))};
+        variable v = {
+            .global = g, .name = variable_name(g), .host = find_symbol(source, name_of(g))};
         for (const slot *c = captures.item; c < captures.item + captures.count; c++)
             if (!strcmp(c->symbol, name_of(g))) v.capture = c;
         lower_variable(&v);

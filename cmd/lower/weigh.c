@@ -116,4 +116,5 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
      * would spill, so a heavy body is left alone, and a reduction that holds more gets more.
      */
     k->groups = k->items < 4 ? 0 : reduces && (is_box || value_size > 16) ? 2 : 4;
+    k->is_heavy = !k->groups && k->threads == WEFT_GROUP_SIZE && p.weight > BATCH_BUDGET;
 }

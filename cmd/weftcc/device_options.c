@@ -32,7 +32,7 @@ static const char asks_for_debugging[] = "-g -g1 -g2 -g3 -ggdb* -glldb -gdwarf -
 typedef struct {
     device_options chosen;
     words debug_folder; /* the option that names it */
-    bool is_fast, is_debugging;
+    bool is_fast, is_iso, is_debugging;
 } choice;
 
 /* The header of any spelling of -include, or else NULL. */
@@ -59,6 +59,7 @@ static void consider(choice *c, words options) {
         if (is_listed(name, unknown_to_the_device_pass) && !is_listed(name, restates_a_default))
             c->chosen.host_only = name;
         if (starts_with(name, "-O")) c->is_fast = !strcmp(name, "-Ofast");
+        if (is_listed(name, "-std=* --std=* -ansi")) c->is_iso = !strstr(name, "=gnu");
         if (is_listed(name, asks_for_debugging)) c->is_debugging = true;
         if (is_listed(name, "-g0 -ggdb0")) c->is_debugging = false;
         if (is_listed(name, "-fdebug-compilation-dir* -ffile-compilation-dir=*"))
@@ -83,6 +84,8 @@ device_options choose_device_options(const build *b) {
 
     /* -Ofast counts only as the last level, and any explicit option overrides it. */
     words options = {NULL, 0};
+    /* gcc and nvcc fuse a product and a sum across statements, except in gcc's ISO modes. */
+    if (!c.is_iso) add(&options, "-ffp-contract=fast");
     if (c.is_fast) add(&options, "-ffast-math");
     add_all(&options, c.chosen.options);
     /* Only a debugger needs the folder, which would make the object depend on where it is built. */

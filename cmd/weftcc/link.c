@@ -156,8 +156,10 @@ void link_program(const build *b, words given, const char *output) {
     link_whole(b, given, output);
     if (has_section(output, WEFT_UNIT_SECTION)) {
         set_unfinished(output);
-        must(run_step(b, WORDS("objcopy"),
-                      WORDS("--remove-section", WEFT_UNIT_SECTION, "--wildcard", strip_aliases, "--", output), NULL));
+        must(run_step(
+            b, WORDS("objcopy"),
+            WORDS("--remove-section", WEFT_UNIT_SECTION, "--wildcard", strip_aliases, "--", output),
+            NULL));
     }
     set_unfinished(NULL);
 }

@@ -23,7 +23,8 @@ static section_table read_table(int file) {
         return (section_table){.count = 0};
     const Elf64_Shdr *sections =
         (const void *)read_range(file, head->e_shoff, head->e_shnum * sizeof *sections).data;
-    return (section_table){sections, head->e_shnum, read_content(file, &sections[head->e_shstrndx])};
+    return (section_table){sections, head->e_shnum,
+                           read_content(file, &sections[head->e_shstrndx])};
 }
 
 section_content read_section(const char *path, const char *name) {
@@ -32,7 +33,8 @@ section_content read_section(const char *path, const char *name) {
     if (file < 0) return found;
     const section_table table = found.table = read_table(file);
     for (const Elf64_Shdr *s = table.item; s < table.item + table.count && !found.offset; s++) {
-        if (s->sh_name >= table.names.size || strcmp(table.names.data + s->sh_name, name) != 0) continue;
+        if (s->sh_name >= table.names.size || strcmp(table.names.data + s->sh_name, name) != 0)
+            continue;
         found.content = read_content(file, s);
         found.offset = s->sh_offset;
     }
@@ -40,10 +42,13 @@ section_content read_section(const char *path, const char *name) {
     return found;
 }
 
-bool has_section(const char *path, const char *name) { return read_section(path, name).content.size; }
+bool has_section(const char *path, const char *name) {
+    return read_section(path, name).content.size;
+}
 
 bool needs_library(const char *path, const char *name_prefix) {
-    const bytes table = read_section(path, ".dynamic").content, names = read_section(path, ".dynstr").content;
+    const bytes table = read_section(path, ".dynamic").content,
+                names = read_section(path, ".dynstr").content;
     const Elf64_Dyn *entries = (const void *)table.data;
     for (size_t k = 0; k < table.size / sizeof *entries; k++)
         if (entries[k].d_tag == DT_NEEDED && entries[k].d_un.d_val < names.size &&

@@ -22,9 +22,11 @@ static symbol_table read_symbols(const char *object) {
 
 static bool needs_alias(const symbol_table *table, const Elf64_Sym *symbol) {
     const section_table *sections = &table->section.table;
-    return symbol->st_info == ELF64_ST_INFO(STB_LOCAL, STT_OBJECT) && symbol->st_shndx < sections->count &&
+    return symbol->st_info == ELF64_ST_INFO(STB_LOCAL, STT_OBJECT) &&
+           symbol->st_shndx < sections->count &&
            sections->item[symbol->st_shndx].sh_flags & SHF_WRITE &&
-           !starts_with(table->names + symbol->st_name, "weft_") && !strchr(table->names + symbol->st_name, '=');
+           !starts_with(table->names + symbol->st_name, "weft_") &&
+           !strchr(table->names + symbol->st_name, '=');
 }
 
 words alias_options(const char *object, uint64_t unit_id) {
@@ -32,7 +34,8 @@ words alias_options(const char *object, uint64_t unit_id) {
     words options = {NULL, 0};
     for (const Elf64_Sym *s = table.first; s < table.end; s++)
         if (needs_alias(&table, s))
-            add(&options, text_of("--add-symbol=" WEFT_STATIC_ALIAS "=0,weak", unit_id, table.names + s->st_name));
+            add(&options, text_of("--add-symbol=" WEFT_STATIC_ALIAS "=0,weak", unit_id,
+                                  table.names + s->st_name));
     return options;
 }
 
@@ -42,13 +45,19 @@ void complete_aliases(const char *object) {
     Elf64_Sym *alias = table.first;
     for (const Elf64_Sym *s = table.first; s < table.end; s++) {
         if (!needs_alias(&table, s)) continue;
-        while (alias < table.end && !starts_with(table.names + alias->st_name, WEFT_STATIC_PREFIX)) alias++;
+        while (alias < table.end && !starts_with(table.names + alias->st_name, WEFT_STATIC_PREFIX))
+            alias++;
         if (alias == table.end) die("objcopy left a symbol out of %s", object);
-        *alias = (Elf64_Sym){alias->st_name, ELF64_ST_INFO(STB_WEAK, STT_OBJECT), STV_HIDDEN, s->st_shndx, s->st_value, s->st_size};
+        *alias = (Elf64_Sym){alias->st_name, ELF64_ST_INFO(STB_WEAK, STT_OBJECT),
+                             STV_HIDDEN,     s->st_shndx,
+                             s->st_value,    s->st_size};
         alias++;
     }
     const bytes edited = table.section.content;
     const int file = open(object, O_WRONLY);
-    if (file < 0 || pwrite(file, edited.data, edited.size, (off_t)table.section.offset) != (ssize_t)edited.size || close(file))
+    if (file < 0 ||
+        pwrite(file, edited.data, edited.size, (off_t)table.section.offset) !=
+            (ssize_t)edited.size ||
+        close(file))
         die("cannot write %s: %s", object, strerror(errno));
 }

@@ -23,7 +23,8 @@ static bool is_amd_target(const char *target) {
 
 static void add_target(words *targets, const char *target) {
     if (!is_nvidia_target(target) && !is_amd_target(target) && strcmp(target, "sim") != 0)
-        die("the target \"%s\" is unknown; use none, sim, AMD names such as gfx942, or NVIDIA names "
+        die("the target \"%s\" is unknown; use none, sim, AMD names such as gfx942, or NVIDIA "
+            "names "
             "from 70 up, such as sm_90 (machine code) and compute_70 (portable)",
             target);
     for (size_t k = 0; k < targets->count; k++)
@@ -57,10 +58,12 @@ static const char *obstacle(const toolchain *tools, const char *target) {
     if (is_nvidia_target(target)) {
         if (!*WEFT_CUDA_HOME) return "this Weft was built without the CUDA toolkit";
         if (is_missing(text_of("%s/nvvm/libdevice/libdevice.10.bc", tools->cuda_home)))
-            return text_of("there is no CUDA toolkit in %s (WEFT_CUDA_HOME names another)", tools->cuda_home);
+            return text_of("there is no CUDA toolkit in %s (WEFT_CUDA_HOME names another)",
+                           tools->cuda_home);
     } else if (is_amd_target(target)) {
         if (is_missing(text_of("%s/ocml.bc", tools->rocm_bitcode)))
-            return "ROCm's device libraries were not found (WEFT_ROCM_BITCODE names the folder with ocml.bc)";
+            return "ROCm's device libraries were not found (WEFT_ROCM_BITCODE names the folder "
+                   "with ocml.bc)";
         if (is_missing(text_of("%s/oclc_isa_version_%s.bc", tools->rocm_bitcode, target + 3)))
             return text_of("the device libraries in %s do not know that GPU", tools->rocm_bitcode);
         if (is_missing(tools->lld)) return text_of("%s is missing", tools->lld);
@@ -94,7 +97,8 @@ toolchain find_toolchain(const char *requested) {
     for (size_t k = 0; k < tools.targets.count; k++) {
         const char *target = tools.targets.item[k], *reason = obstacle(&tools, target);
         if (reason)
-            die("cannot build for %s, because %s; install it, or use --weft-targets=none", target, reason);
+            die("cannot build for %s, because %s; install it, or use --weft-targets=none", target,
+                reason);
     }
     return tools;
 }

@@ -1,150 +1,174 @@
 /*
  * <complex.h>, with Annex G's special values. The inverse functions use Kahan's formulas, from
- * "Branch Cuts for Complex Elementary Functions". The float versions round the double ones.
+ * "Branch Cuts for Complex Elementary Functions".
+ *
+ * A function that has a usual case works it out before it looks for a rare one. So the compiler can
+ * share that work between, say, the sine and the cosine of one angle.
  */
-#include <complex.h>
-#include <math.h>
-#include <stdbool.h>
+#include "real.h"
 
-static const double half_pi = 1.57079632679489661923, ln2 = 0.69314718055994530942;
+static const real half_pi = (real)1.57079632679489661923, ln2 = (real)0.69314718055994530942;
 
-/* Beyond these, exp overflows, and 1 is lost beside a square. */
-static const double largest_exponent = 709, large = 0x1p30;
+/* Beyond these, exp overflows; 1 is lost beside a square; and tanh rounds to 1. */
+static const real largest_exponent = EITHER(709, 88), large = EITHER(0x1p30, 0x1p15F),
+                  saturated = EITHER(22, 10);
+static const real huge = EITHER(0x1p1000, 0x1p110F), tiny = 1 / EITHER(0x1p1000, 0x1p110F);
 
-static double complex make(double re, double im) { return __builtin_complex(re, im); }
-static double complex times_i(double complex z) { return make(-cimag(z), creal(z)); }
-static double complex over_i(double complex z) { return make(cimag(z), -creal(z)); }
-static bool is_large(double complex z) { return fabs(creal(z)) > large || fabs(cimag(z)) > large; }
+static complex_real times_i(complex_real z) { return make(-cimag(z), creal(z)); }
+static complex_real over_i(complex_real z) { return make(cimag(z), -creal(z)); }
+static bool is_large(complex_real z) { return fabs(creal(z)) > large || fabs(cimag(z)) > large; }
+
+/* For the exponential and its kin. */
+static bool is_usual(complex_real z) {
+    return fabs(creal(z)) <= largest_exponent && isfinite(cimag(z));
+}
 
 /* factor * exp(x), which may be finite although exp(x) is not. */
-static double times_exp(double factor, double x) {
-    return x > largest_exponent ? factor * exp(x / 2) * exp(x / 2) : factor * exp(x);
+static real times_exp(real factor, real x) {
+    const real root = exp(x / 2);
+    return x > largest_exponent ? factor * root * root : factor * exp(x);
 }
 
-double cabs(double complex z) { return hypot(creal(z), cimag(z)); }
-double carg(double complex z) { return atan2(cimag(z), creal(z)); }
+real NAME(cabs)(complex_real z) { return hypot(creal(z), cimag(z)); }
+real NAME(carg)(complex_real z) { return atan2(cimag(z), creal(z)); }
 
-double complex cproj(double complex z) {
-    return isinf(creal(z)) || isinf(cimag(z)) ? make(INFINITY, copysign(0, cimag(z))) : z;
+complex_real NAME(cproj)(complex_real z) {
+    return isinf(creal(z)) || isinf(cimag(z)) ? make(INFINITY, copysign(zero, cimag(z))) : z;
 }
 
-double complex cexp(double complex z) {
-    const double x = creal(z), y = cimag(z);
+static RARE complex_real rare_exp(real x, real y) {
     if (y == 0) return make(exp(x), y);
     if (isinf(x) && !isfinite(y)) return x < 0 ? make(0, 0) : make(x, NAN);
     return make(times_exp(cos(y), x), times_exp(sin(y), x));
 }
 
-double complex clog(double complex z) {
-    const double x = fabs(creal(z)), y = fabs(cimag(z)), most = fmax(x, y), least = fmin(x, y);
-    if (most > 0.5 && most < 2 && x + y < 4)
-        return make(log1p(fma(most - 1, most + 1, least * least)) / 2, carg(z));
-    const int shift = most > 0x1p1000 ? -2 : most < 0x1p-1000 ? 64 : 0;
-    return make(log(hypot(ldexp(x, shift), ldexp(y, shift))) - shift * ln2, carg(z));
+complex_real NAME(cexp)(complex_real z) {
+    const real x = creal(z), y = cimag(z);
+    const complex_real usual = make(exp(x) * cos(y), exp(x) * sin(y));
+    return is_usual(z) ? usual : rare_exp(x, y);
 }
 
-double complex csqrt(double complex z) {
-    const double x = creal(z), y = cimag(z), most = fmax(fabs(x), fabs(y));
+complex_real NAME(clog)(complex_real z) {
+    const real x = fabs(creal(z)), y = fabs(cimag(z)), most = fmax(x, y), least = fmin(x, y);
+    if (most > half && most < 2 && x + y < 4)
+        return make(log1p(fma(most - 1, most + 1, least * least)) / 2, carg(z));
+    const real scale = most > huge ? 0x1p-2F : most < tiny ? 0x1p64F : 1;
+    const real log_scale = most > huge ? -2 * ln2 : most < tiny ? 64 * ln2 : 0;
+    return make(log(hypot(x * scale, y * scale)) - log_scale, carg(z));
+}
+
+static complex_real root_from(real x, real y, real greater) {
+    const real lesser = fabs(y) / (2 * greater);
+    return make(x < 0 ? lesser : greater, copysign(x < 0 ? greater : lesser, y));
+}
+
+static RARE complex_real rare_sqrt(real x, real y) {
     if (isinf(y)) return make(INFINITY, y);
     if (x == 0 && y == 0) return make(0, y);
-    const int shift = most > 0x1p1000 ? -1 : most < 0x1p-1000 ? 32 : 0;
-    const double a = ldexp(fabs(x), 2 * shift), b = ldexp(y, 2 * shift);
-    const double greater = ldexp(sqrt((a + hypot(a, b)) / 2), -shift),
-                 lesser = fabs(y) / (2 * greater);
-    return x < 0 ? make(lesser, copysign(greater, y)) : make(greater, copysign(lesser, y));
+    const real root_of_scale = fmax(fabs(x), fabs(y)) > 1 ? half : 0x1p32F,
+               scale = root_of_scale * root_of_scale;
+    return root_from(x, y,
+                     sqrt((fabs(x) * scale + hypot(x * scale, y * scale)) / 2) / root_of_scale);
 }
 
-double complex cpow(double complex z, double complex w) { return cexp(w * clog(z)); }
-
-static double times_cosh(double factor, double x) {
-    return fabs(x) > largest_exponent ? times_exp(factor / 2, fabs(x)) : factor * cosh(x);
+complex_real NAME(csqrt)(complex_real z) {
+    const real x = creal(z), y = cimag(z), norm = x * x + y * y;
+    return norm > tiny && norm < huge ? root_from(x, y, sqrt((fabs(x) + sqrt(norm)) / 2))
+                                      : rare_sqrt(x, y);
 }
 
-static double times_sinh(double factor, double x) {
-    return fabs(x) > largest_exponent ? times_exp(factor * copysign(0.5, x), fabs(x))
-                                      : factor * sinh(x);
+complex_real NAME(cpow)(complex_real z, complex_real w) { return exp(w * log(z)); }
+
+typedef struct {
+    real sinh, cosh;
+} hyperbolics;
+
+static hyperbolics hyperbolics_of(real x) {
+    const real growth = expm1(fabs(x)), decay = 1 / (growth + 1),
+               odd = (growth + growth * decay) / 2;
+    return (hyperbolics){copysign(odd, x), odd + decay};
 }
 
-double complex ccosh(double complex z) {
-    const double x = creal(z), y = cimag(z);
-    if (y == 0) return make(cosh(x), y * copysign(1, x));
+/* Where x is so large that sinh and cosh are alike, or y is not finite. */
+static RARE complex_real rare_cosh(real x, real y) {
+    if (y == 0) return make(cosh(x), y * copysign(one, x));
     if (!isfinite(y)) return make(isinf(x) ? INFINITY : NAN, x == 0 ? 0 : NAN);
-    return make(times_cosh(cos(y), x), times_sinh(sin(y), x));
+    return make(times_exp(cos(y) / 2, fabs(x)), times_exp(sin(y) * copysign(half, x), fabs(x)));
 }
 
-double complex csinh(double complex z) {
-    const double x = creal(z), y = cimag(z);
+static RARE complex_real rare_sinh(real x, real y) {
     if (y == 0) return make(sinh(x), y);
-    if (!isfinite(y)) return make(x == 0 || isinf(x) ? x : NAN, NAN);
-    return make(times_sinh(cos(y), x), times_cosh(sin(y), x));
+    if (!isfinite(y)) return make(x == 0 || isinf(x) ? x : (real)NAN, NAN);
+    return make(times_exp(cos(y) * copysign(half, x), fabs(x)), times_exp(sin(y) / 2, fabs(x)));
 }
 
-double complex ctanh(double complex z) {
-    const double x = creal(z), y = cimag(z);
+complex_real NAME(ccosh)(complex_real z) {
+    const hyperbolics h = hyperbolics_of(creal(z));
+    const complex_real usual = make(h.cosh * cos(cimag(z)), h.sinh * sin(cimag(z)));
+    return is_usual(z) ? usual : rare_cosh(creal(z), cimag(z));
+}
+
+complex_real NAME(csinh)(complex_real z) {
+    const hyperbolics h = hyperbolics_of(creal(z));
+    const complex_real usual = make(h.sinh * cos(cimag(z)), h.cosh * sin(cimag(z)));
+    return is_usual(z) ? usual : rare_sinh(creal(z), cimag(z));
+}
+
+complex_real NAME(ctanh)(complex_real z) {
+    const real x = creal(z), y = cimag(z);
     if (y == 0) return make(tanh(x), y);
-    if (!isfinite(y)) return isinf(x) ? make(copysign(1, x), 0) : make(x == 0 ? x : NAN, NAN);
-    const double s = sin(y), c = cos(y);
-    if (fabs(x) > 22) return make(copysign(1, x), 4 * s * c * exp(-2 * fabs(x)));
-    const double norm = sinh(x) * sinh(x) + c * c;
-    return make(sinh(x) * cosh(x) / norm, s * c / norm);
+    if (!isfinite(y))
+        return isinf(x) ? make(copysign(one, x), 0) : make(x == 0 ? x : (real)NAN, NAN);
+    const real s = sin(y), c = cos(y);
+    if (fabs(x) > saturated) return make(copysign(one, x), 4 * s * c * exp(-2 * fabs(x)));
+    const hyperbolics h = hyperbolics_of(x);
+    const real norm = h.sinh * h.sinh + c * c;
+    return make(h.sinh * h.cosh / norm, s * c / norm);
 }
 
-double complex ccos(double complex z) { return ccosh(times_i(z)); }
-double complex csin(double complex z) { return over_i(csinh(times_i(z))); }
-double complex ctan(double complex z) { return over_i(ctanh(times_i(z))); }
+complex_real NAME(ccos)(complex_real z) { return cosh(times_i(z)); }
+complex_real NAME(csin)(complex_real z) { return over_i(sinh(times_i(z))); }
+complex_real NAME(ctan)(complex_real z) { return over_i(tanh(times_i(z))); }
 
-double complex cacos(double complex z) {
-    const double x = creal(z), y = cimag(z);
+complex_real NAME(cacos)(complex_real z) {
+    const real x = creal(z), y = cimag(z);
     if (x == 0 && isnan(y)) return make(half_pi, y);
-    if (is_large(z)) return make(fabs(carg(z)), copysign(creal(clog(z)) + ln2, -y));
-    const double complex below = csqrt(make(1 - x, -y)), above = csqrt(make(1 + x, y));
+    if (is_large(z)) return make(fabs(carg(z)), copysign(creal(log(z)) + ln2, -y));
+    const complex_real below = sqrt(make(1 - x, -y)), above = sqrt(make(1 + x, y));
     return make(2 * atan2(creal(below), creal(above)),
                 asinh(creal(above) * cimag(below) - cimag(above) * creal(below)));
 }
 
-double complex cacosh(double complex z) {
-    const double complex w = cacos(z);
+complex_real NAME(cacosh)(complex_real z) {
+    const complex_real w = acos(z);
     return make(fabs(cimag(w)), copysign(creal(w), cimag(z)));
 }
 
-double complex casin(double complex z) {
-    const double x = creal(z), y = cimag(z);
+complex_real NAME(casin)(complex_real z) {
+    const real x = creal(z), y = cimag(z);
     if (x == 0 && isnan(y)) return z;
-    if (is_large(z)) return make(atan2(x, fabs(y)), copysign(creal(clog(z)) + ln2, y));
-    const double complex below = csqrt(make(1 - x, -y)), above = csqrt(make(1 + x, y));
+    if (is_large(z)) return make(atan2(x, fabs(y)), copysign(creal(log(z)) + ln2, y));
+    const complex_real below = sqrt(make(1 - x, -y)), above = sqrt(make(1 + x, y));
     return make(atan2(x, creal(below) * creal(above) - cimag(below) * cimag(above)),
                 asinh(creal(below) * cimag(above) - cimag(below) * creal(above)));
 }
 
-double complex casinh(double complex z) { return over_i(casin(times_i(z))); }
+complex_real NAME(casinh)(complex_real z) { return over_i(asin(times_i(z))); }
 
-double complex catanh(double complex z) {
-    const double x = fabs(creal(z)), y = cimag(z);
+complex_real NAME(catanh)(complex_real z) {
+    const real x = fabs(creal(z)), y = cimag(z);
     if (isinf(x) || isinf(y))
-        return make(copysign(0, creal(z)), isnan(y) ? y : copysign(half_pi, y));
+        return make(copysign(zero, creal(z)), isnan(y) ? y : copysign(half_pi, y));
     if (x == 0) return make(creal(z), atan(y));
     if (is_large(z)) {
-        const double half_radius = hypot(x / 2, y / 2);
+        const real half_radius = hypot(x / 2, y / 2);
         return make(creal(z) / half_radius / half_radius / 4,
                     copysign(half_pi, y) - y / half_radius / half_radius / 4);
     }
     /* At the pole itself y * y could underflow. */
-    const double re = x == 1 && fabs(y) < 1 ? (log(hypot(2, y)) - log(fabs(y))) / 2
-                                            : log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
+    const real re = x == 1 && fabs(y) < 1 ? (log(hypot(2 * one, y)) - log(fabs(y))) / 2
+                                          : log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4;
     return make(copysign(re, creal(z)), atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2);
 }
 
-double complex catan(double complex z) { return over_i(catanh(times_i(z))); }
-
-#define IN_FLOAT(name) \
-    float complex name##f(float complex z) { return (float complex)name(z); }
-
-// clang-format off
-IN_FLOAT(cproj) IN_FLOAT(cexp)  IN_FLOAT(clog)  IN_FLOAT(csqrt)  IN_FLOAT(ccos)   IN_FLOAT(csin)
-IN_FLOAT(ctan)  IN_FLOAT(ccosh) IN_FLOAT(csinh) IN_FLOAT(ctanh)  IN_FLOAT(cacos)  IN_FLOAT(casin)
-IN_FLOAT(catan) IN_FLOAT(cacosh) IN_FLOAT(casinh) IN_FLOAT(catanh)
-
-float cabsf(float complex z) { return (float)cabs(z); }
-float cargf(float complex z) { return (float)carg(z); }
-float complex cpowf(float complex z, float complex w) { return (float complex)cpow(z, w); }
-// clang-format on
+complex_real NAME(catan)(complex_real z) { return over_i(atanh(times_i(z))); }

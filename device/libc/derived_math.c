@@ -33,7 +33,9 @@ double jn(int order, double x) {
     const unsigned n = magnitude(order);
     const bool negated = n % 2 && (order < 0) != !!signbit(x);
     x = fabs(x);
-    const double j = n == 0 ? j0(x) : x >= n ? recur_upwards(n, x, j0(x), j1(x)) : recur_downwards(n, x);
+    const double j = n == 0   ? j0(x)
+                     : x >= n ? recur_upwards(n, x, j0(x), j1(x))
+                              : recur_downwards(n, x);
     return negated ? -j : j;
 }
 

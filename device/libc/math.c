@@ -87,4 +87,4 @@ BOTH(OTHERS, ~)
         return x;                                                                              \
     }
 BOTH(TWO_RESULTS, ~)
-// clang-format on
+    // clang-format on

@@ -4,8 +4,12 @@
 #include <stdint.h>
 
 /* LLVM does these three itself, unless a program takes their addresses. */
-void *memcpy(void *restrict to, const void *restrict from, size_t count) { return __builtin_memcpy(to, from, count); }
-void *memmove(void *to, const void *from, size_t count) { return __builtin_memmove(to, from, count); }
+void *memcpy(void *restrict to, const void *restrict from, size_t count) {
+    return __builtin_memcpy(to, from, count);
+}
+void *memmove(void *to, const void *from, size_t count) {
+    return __builtin_memmove(to, from, count);
+}
 void *memset(void *to, int byte, size_t count) { return __builtin_memset(to, byte, count); }
 
 size_t strnlen(const char *text, size_t most) {

@@ -35,14 +35,17 @@ uint32_t weft_gpu_stack_depth(void) {
     return (uintptr_t)&here % (1ULL << 32); /* the low half of a flat address is the stack's own */
 }
 
-bool weft_gpu_is_on_stack(const void *pointer) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)pointer); }
+bool weft_gpu_is_on_stack(const void *pointer) {
+    return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)pointer);
+}
 
 extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
 void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
 
 weft_word_pair weft_gpu_load(const uint64_t *words) {
-    return (weft_word_pair){__scoped_atomic_load_n(words, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),
-                            __scoped_atomic_load_n(words + 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)};
+    return (weft_word_pair){
+        __scoped_atomic_load_n(words, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),
+        __scoped_atomic_load_n(words + 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)};
 }
 
 void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second) {

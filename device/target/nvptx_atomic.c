@@ -37,7 +37,7 @@ uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uin
                      : "+" register(value)                            \
                      : "l"(object)                                    \
                      : "memory")
-#define ATOM_OF_WIDTH(instruction)                       \
+#define ATOM_OF_WIDTH(instruction)                      \
     if (size == 8) ATOM(instruction "64", "l", *value); \
     else ATOM(instruction "32", "r", narrow)
 

@@ -45,8 +45,9 @@
  * WEFT_CAPTURE(variable); after a file-scope variable lets kernels read it. Each launch sees the
  * value that it had at the call. No kernel may write it.
  */
-#define WEFT_CAPTURE(variable) \
-    static const weft_capture weft_capture_of_##variable __attribute__((used)) = {&variable, sizeof variable}
+#define WEFT_CAPTURE(variable)                           \
+    static const weft_capture weft_capture_of_##variable \
+        __attribute__((used)) = {&variable, sizeof variable}
 
 /** weft_for(policy, range, kernel, arguments...) */
 #define weft_for(policy, range, ...) WEFT_LAUNCH(for, (policy), (range), __VA_ARGS__, WEFT_END)

@@ -29,8 +29,9 @@ WEFT_API void *weft_alloc_uninitialized(weft_policy policy, weft_space space, co
                                         size_t bytes);
 
 /**
- * Makes the first `bytes` of an open file, such as a memfd, memory of a simulated GPU. Processes that
- * map one file share it, atomics included. The descriptor may then be closed; weft_free unmaps it.
+ * Makes the first `bytes` of an open file, such as a memfd, memory of a simulated GPU. Processes
+ * that map one file share it, atomics included. The descriptor may then be closed; weft_free unmaps
+ * it.
  */
 WEFT_API void *weft_sim_map(weft_policy policy, const char *label, int descriptor, size_t bytes);
 
@@ -63,9 +64,9 @@ WEFT_API weft_status weft_fill_bytes(weft_policy policy, void *to, int64_t count
 typedef struct {
     weft_space space;
     weft_backend backend; /**< whose memory it is; WEFT_SEQ for the host's */
-    int device;        /**< for device memory; otherwise -1 */
-    const char *label; /**< valid until the free; NULL if the memory is not from Weft */
-    void *base;        /**< of a Weft allocation, as is `bytes` */
+    int device;           /**< for device memory; otherwise -1 */
+    const char *label;    /**< valid until the free; NULL if the memory is not from Weft */
+    void *base;           /**< of a Weft allocation, as is `bytes` */
     size_t bytes;
 } weft_place;
 

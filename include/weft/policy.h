@@ -4,7 +4,16 @@
 
 #include <weft/error.h>
 
-typedef enum { WEFT_PAR, WEFT_HOT, WEFT_SEQ, WEFT_SERIAL, WEFT_OPENMP, WEFT_CUDA, WEFT_HIP, WEFT_SIM } weft_backend;
+typedef enum {
+    WEFT_PAR,
+    WEFT_HOT,
+    WEFT_SEQ,
+    WEFT_SERIAL,
+    WEFT_OPENMP,
+    WEFT_CUDA,
+    WEFT_HIP,
+    WEFT_SIM
+} weft_backend;
 
 /** How CPU threads share a range. No schedule changes the bits of a result. */
 typedef enum {
@@ -35,7 +44,8 @@ typedef struct {
 #define weft_openmp ((weft_policy){.backend = WEFT_OPENMP})
 /** On an NVIDIA GPU. */
 #define weft_cuda ((weft_policy){.backend = WEFT_CUDA})
-/** On an AMD GPU. This has not run on AMD hardware, so weft_par means it only if WEFT_BACKEND does. */
+/** On an AMD GPU. This has not run on AMD hardware, so weft_par means it only if WEFT_BACKEND does.
+ */
 #define weft_hip ((weft_policy){.backend = WEFT_HIP})
 /** On a simulated GPU, which runs the GPU code on the CPU and checks every access. */
 #define weft_sim ((weft_policy){.backend = WEFT_SIM})

@@ -18,9 +18,9 @@ typedef struct {
     int value;
 } choice;
 
-static const choice backends[] = {{"seq", WEFT_SEQ},       {"serial", WEFT_SERIAL},
-                                  {"openmp", WEFT_OPENMP}, {"cuda", WEFT_CUDA},
-                                  {"hip", WEFT_HIP}, {"sim", WEFT_SIM}, {"auto", WEFT_PAR},      {NULL, 0}};
+static const choice backends[] = {
+    {"seq", WEFT_SEQ}, {"serial", WEFT_SERIAL}, {"openmp", WEFT_OPENMP}, {"cuda", WEFT_CUDA},
+    {"hip", WEFT_HIP}, {"sim", WEFT_SIM},       {"auto", WEFT_PAR},      {NULL, 0}};
 static const choice isas[] = {
     {"plain", WEFT_ISA_PLAIN}, {"avx2", WEFT_ISA_VECTOR}, {"avx512", WEFT_ISA_AVX512}, {NULL, 0}};
 static const choice waves[] = {{"32", 32}, {"64", 64}, {NULL, 0}};
@@ -98,12 +98,14 @@ static weft_isa best_isa(void) {
 static weft_status read_all(void) {
     const int best = (int)best_isa();
     int backend = WEFT_PAR, isa = best, sync = 0, rank = -1;
-    weft_settings s = {.device = -1, .stack_bytes = 16 << 10, .sim_wave = 32, .sim_seed = 1, .sim_devices = 1};
+    weft_settings s = {
+        .device = -1, .stack_bytes = 16 << 10, .sim_wave = 32, .sim_seed = 1, .sim_devices = 1};
     weft_status status = read_choice("WEFT_BACKEND", backends, &backend);
     if (!status) status = read_number("WEFT_DEVICE", 0, INT_MAX, &s.device);
     if (!status) status = read_choice("WEFT_CPU_ISA", isas, &isa);
     if (!status) status = read_choice("WEFT_SYNC", switches, &sync);
-    if (!status) status = read_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
+    if (!status)
+        status = read_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
     if (!status) status = read_choice("WEFT_SIM_WAVE", waves, &s.sim_wave);
     if (!status) status = read_number("WEFT_SIM_SEED", 0, INT_MAX, &s.sim_seed);
     if (!status) status = read_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);

@@ -34,7 +34,8 @@ static weft_status zero_block(weft_site site, const weft_allocation *block) {
 /* Gives a block to the program, or back to the pool if something has failed. */
 static void *hand_over(const weft_allocation *block, weft_status status) {
     if (!status) status = weft_registry_add(block);
-    if (!status && block->device) weft_gpu_label(block->device, block->base, block->label, block->bytes);
+    if (!status && block->device)
+        weft_gpu_label(block->device, block->base, block->label, block->bytes);
     if (!status) return block->base;
     if (block->base) weft_pool_give(block);
     weft_error_prepend("cannot allocate %zu bytes for \"%s\": ", block->bytes, block->label);
@@ -53,14 +54,16 @@ static void *allocate(weft_policy policy, weft_space space, const char *label, s
 }
 
 void *weft_sim_map(weft_policy policy, const char *label, int descriptor, size_t bytes) {
-    weft_allocation block = {.bytes = bytes, .capacity = bytes, .space = WEFT_DEVICE, .label = label_or_default(label)};
+    weft_allocation block = {
+        .bytes = bytes, .capacity = bytes, .space = WEFT_DEVICE, .label = label_or_default(label)};
     weft_site site;
     weft_status status = weft_resolve(&policy, &site);
     if (!status && site.backend != WEFT_SIM)
         status = weft_fail(WEFT_BAD_ARGUMENT, "only a simulated GPU can map a file; pass weft_sim");
     if (!status) {
         block.device = weft_gpu_device_of(site.queue);
-        status = weft_sim_map_file(weft_gpu_ordinal_of(block.device), descriptor, bytes, (void **)&block.base);
+        status = weft_sim_map_file(weft_gpu_ordinal_of(block.device), descriptor, bytes,
+                                   (void **)&block.base);
     }
     return hand_over(&block, status);
 }

@@ -26,7 +26,8 @@ weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
     if (site->backend >= WEFT_CUDA && site->backend <= WEFT_SIM) {
         status = weft_gpu_queue_of(site->backend, policy, &site->queue);
         if (status == WEFT_UNAVAILABLE)
-            weft_error_prepend("the %s back end is unavailable: ", weft_backend_name(site->backend));
+            weft_error_prepend("the %s back end is unavailable: ",
+                               weft_backend_name(site->backend));
         return status;
     }
     if (site->backend > WEFT_SIM || policy->queue)
@@ -63,9 +64,10 @@ static weft_status make_queue(weft_policy policy, void *const *stream, weft_poli
     weft_status status = resolve_for(queue, &policy, &site);
     if (status) return status;
     if (!site.queue && stream && *stream)
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "the %s back end cannot run on a GPU stream; wrap it with weft_cuda or weft_hip",
-                         weft_backend_name(site.backend));
+        return weft_fail(
+            WEFT_BAD_ARGUMENT,
+            "the %s back end cannot run on a GPU stream; wrap it with weft_cuda or weft_hip",
+            weft_backend_name(site.backend));
     if (site.queue)
         status = weft_gpu_queue_create(weft_gpu_device_of(site.queue), stream, &policy.queue);
     policy.backend = (uint8_t)site.backend;

@@ -43,7 +43,8 @@ __attribute__((constructor)) static void survive_fork(void) {
 /* A device that checks accesses must know each block's true size, and when it ends. */
 static bool is_cacheable(const weft_allocation *block) {
     if (block->space == WEFT_DEVICE || block->capacity > MOST_BYTES) return false;
-    return block->device ? !weft_gpu_checks_accesses(block->device) : block->capacity >= SMALLEST_CACHED_HOST_BLOCK;
+    return block->device ? !weft_gpu_checks_accesses(block->device)
+                         : block->capacity >= SMALLEST_CACHED_HOST_BLOCK;
 }
 
 static weft_allocation uncache(size_t k) {

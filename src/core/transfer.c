@@ -62,18 +62,21 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
     if (status) return status;
 
     const int asked_device = asked.queue ? weft_gpu_number_of(weft_gpu_device_of(asked.queue)) : -1;
-    const int target_device = weft_gpu_holder_of(target), source_device = weft_gpu_holder_of(source);
+    const int target_device = weft_gpu_holder_of(target),
+              source_device = weft_gpu_holder_of(source);
     const bool managed = (target.space == WEFT_MANAGED && target.backend == asked.backend) ||
                          (source.space == WEFT_MANAGED && source.backend == asked.backend);
     int device = target_device >= 0 ? target_device : source_device;
-    if (asked.queue && (source_device == asked_device || (device < 0 && managed))) device = asked_device;
+    if (asked.queue && (source_device == asked_device || (device < 0 && managed)))
+        device = asked_device;
 
     if (device >= 0 && weft_cpu_in_kernel)
         return weft_fail(WEFT_BAD_ARGUMENT,
                          "a kernel on the CPU cannot give a GPU work; do this outside the kernel");
 
-    *mover = (weft_mover){policy, asked, target_device != asked_device || source_device != asked_device,
-                          target_device >= 0 && source_device >= 0 && target.backend != source.backend};
+    *mover =
+        (weft_mover){policy, asked, target_device != asked_device || source_device != asked_device,
+                     target_device >= 0 && source_device >= 0 && target.backend != source.backend};
     if (device != asked_device) {
         mover->policy = device < 0 ? host_policy(asked) : weft_gpu_policy_of(device);
         if (asked.queue) status = weft_gpu_wait(asked.queue);
@@ -90,7 +93,8 @@ static weft_status copy(weft_policy policy, void *to, const void *from, size_t b
 static weft_status copy_through_host(weft_policy policy, char *to, const char *from, size_t bytes) {
     const size_t most = (size_t)weft_min((int64_t)bytes, STAGING_BYTES);
     void *staging = malloc(most);
-    weft_status status = staging ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory; free some");
+    weft_status status =
+        staging ? WEFT_OK : weft_fail(WEFT_OUT_OF_MEMORY, "the host is out of memory; free some");
     for (size_t done = 0; done < bytes && !status; done += most) {
         const size_t piece = (size_t)weft_min((int64_t)(bytes - done), (int64_t)most);
         status = copy(policy, staging, from + done, piece);

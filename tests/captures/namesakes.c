@@ -1,4 +1,5 @@
-/* Variables in another file than the kernels that read them, one with a name that both files use. */
+/* Variables in another file than the kernels that read them, one with a name that both files use.
+ */
 #include "namesakes.h"
 
 #include <weft.h>

@@ -85,7 +85,8 @@ typedef struct {
     const weft_body *body;
 } weft_device_kernel;
 
-/* Tells weftcc of a variable, and makes the host compiler keep it whole and up to date in memory. */
+/* Tells weftcc of a variable, and makes the host compiler keep it whole and up to date in memory.
+ */
 typedef struct {
     const volatile void *variable;
     size_t bytes;

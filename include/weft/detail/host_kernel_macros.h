@@ -8,14 +8,15 @@
 
 /*
  * gcc's -O2 neither inlines a body's helpers nor vectorises a loop that needs an alias check. The
- * passes that are off would turn a lane's conditional update back into a branch.
+ * passes that are off would turn a lane's conditional update back into a branch, or leave out
+ * the vzeroupper before a call of a helper that was compiled without AVX.
  */
 #ifdef __clang__
 #define WEFT_TUNED(...)
 #else
-#define WEFT_TUNED(...)     \
-    __attribute__((flatten, \
-                   optimize("O3", "no-split-paths", "no-loop-unroll-and-jam", __VA_ARGS__)))
+#define WEFT_TUNED(...)                                                                \
+    __attribute__((flatten, optimize("O3", "no-split-paths", "no-loop-unroll-and-jam", \
+                                     "no-ipa-ra", __VA_ARGS__)))
 #endif
 #define WEFT_TUNED_for WEFT_TUNED("tree-vectorize")
 #define WEFT_TUNED_scan WEFT_TUNED("no-tree-slp-vectorize")

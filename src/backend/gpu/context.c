@@ -21,7 +21,8 @@ static int find_table(weft_queue *queue, const weft_image_slot *slot, weft_table
     if (!table) return WEFT_HOST_OUT_OF_MEMORY;
     *table = (weft_table){.next = queue->tables, .variable = slot->variable, .bytes = slot->bytes};
     const weft_device *device = queue->device;
-    const int code = device->driver->pool_alloc(device->pool, slot->bytes, queue->stream, &table->on_device);
+    const int code =
+        device->driver->pool_alloc(device->pool, slot->bytes, queue->stream, &table->on_device);
     if (code) {
         free(table);
         return code;
@@ -39,17 +40,21 @@ static int update_table(weft_queue *queue, const weft_image_slot *slot, void **o
     *on_device = table->on_device;
     if (table->is_uploaded && !memcmp(table->uploaded, slot->variable, slot->bytes)) return 0;
     memcpy(table->uploaded, slot->variable, slot->bytes);
-    code = queue->device->driver->copy(table->on_device, table->uploaded, slot->bytes, queue->stream);
+    code =
+        queue->device->driver->copy(table->on_device, table->uploaded, slot->bytes, queue->stream);
     table->is_uploaded = !code;
     return code;
 }
 
-static int fill_slot(weft_queue *queue, const weft_entry *entry, const weft_image_slot *slot, char *to) {
+static int fill_slot(weft_queue *queue, const weft_entry *entry, const weft_image_slot *slot,
+                     char *to) {
     void *pointer = (void *)slot->variable;
     int code = 0;
     switch ((weft_slot_kind)slot->kind) {
     case WEFT_SLOT_VALUE: memcpy(to, slot->variable, slot->bytes); return 0;
-    case WEFT_SLOT_STACK: memcpy(to, &entry->recursion_bytes, sizeof entry->recursion_bytes); return 0;
+    case WEFT_SLOT_STACK:
+        memcpy(to, &entry->recursion_bytes, sizeof entry->recursion_bytes);
+        return 0;
     case WEFT_SLOT_TABLE: code = update_table(queue, slot, &pointer); break;
     case WEFT_SLOT_OUTPUT: code = weft_printer_open(queue, &pointer); break;
     case WEFT_SLOT_ADDRESS: break;

@@ -110,17 +110,10 @@ static int facts(int ordinal, weft_device_facts *out) {
     if (!code) code = api.device_name(out->name, sizeof out->name, device);
     if (!code) code = api.total_bytes(&out->memory_bytes, device);
     if (!code)
-        code = api.attribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-                                        device);
-    if (!code)
-        code =
-            api.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    if (!code)
-        code =
-            api.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    if (!code)
-        code =
-            api.attribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+        code = api.attribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    if (!code) code = api.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    if (!code) code = api.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    if (!code) code = api.attribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
     snprintf(out->target, sizeof out->target, "sm_%d", (major * 10 + minor) % 10000);
     out->reaches_host_memory = pageable;
     return (int)code;
@@ -145,7 +138,7 @@ static weft_space locate(const void *pointer, int *ordinal) {
                                     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
     /* For an address that it does not know, this succeeds and leaves the type 0. */
     if (api.pointer_attributes(3, wanted, (void *[]){&type, &managed, ordinal},
-                                   (CUdeviceptr)pointer))
+                               (CUdeviceptr)pointer))
         return WEFT_HOST;
     if (managed) return WEFT_MANAGED;
     if (type == CU_MEMORYTYPE_DEVICE) return WEFT_DEVICE;
@@ -171,13 +164,15 @@ static int enter(void *context, void **previous) {
 
 /* Line tables cost nothing where the code has none. */
 static int module_load(const void *code, void **module) {
-    return (int)api.module_load((CUmodule *)module, code, 1, &(CUjit_option){CU_JIT_GENERATE_LINE_INFO},
+    return (int)api.module_load((CUmodule *)module, code, 1,
+                                &(CUjit_option){CU_JIT_GENERATE_LINE_INFO},
                                 &(void *){(void *)1}); // NOLINT(performance-no-int-to-ptr)
 }
 
 static int stream_context(void *stream, void **context) {
     *context = NULL;
-    return stream == CU_STREAM_PER_THREAD ? 0 : (int)api.stream_context(stream, (CUcontext *)context);
+    return stream == CU_STREAM_PER_THREAD ? 0
+                                          : (int)api.stream_context(stream, (CUcontext *)context);
 }
 
 static int copy(void *to, const void *from, size_t bytes, void *stream) {
@@ -186,8 +181,8 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
 
 static int copy_between(void *to, void *to_context, const void *from, void *from_context,
                         size_t bytes, void *stream) {
-    return (int)api.copy_peer((CUdeviceptr)to, to_context, (CUdeviceptr)from, from_context,
-                                      bytes, stream);
+    return (int)api.copy_peer((CUdeviceptr)to, to_context, (CUdeviceptr)from, from_context, bytes,
+                              stream);
 }
 
 const weft_driver *const weft_cuda_driver = &(const weft_driver){

@@ -17,20 +17,27 @@ static atomic_bool is_started;
 static bool forked;
 
 static const weft_driver *driver_of(weft_backend backend) {
-    return backend == WEFT_CUDA ? weft_cuda_driver : backend == WEFT_HIP ? weft_hip_driver : weft_sim_driver;
+    return backend == WEFT_CUDA  ? weft_cuda_driver
+           : backend == WEFT_HIP ? weft_hip_driver
+                                 : weft_sim_driver;
 }
 
 static int count_of(weft_backend backend) { return device_counts[backend - WEFT_CUDA]; }
-static int number_of(weft_backend backend, int ordinal) { return ordinal * VENDORS + (int)(backend - WEFT_CUDA); }
+static int number_of(weft_backend backend, int ordinal) {
+    return ordinal * VENDORS + (int)(backend - WEFT_CUDA);
+}
 
-int weft_gpu_number_of(const weft_device *device) { return number_of(device->driver->backend, device->ordinal); }
+int weft_gpu_number_of(const weft_device *device) {
+    return number_of(device->driver->backend, device->ordinal);
+}
 
 int weft_gpu_holder_of(weft_place place) {
     return place.space == WEFT_DEVICE ? number_of(place.backend, place.device) : -1;
 }
 
 weft_policy weft_gpu_policy_of(int number) {
-    return weft_with_device((weft_policy){.backend = (uint8_t)(WEFT_CUDA + number % VENDORS)}, number / VENDORS);
+    return weft_with_device((weft_policy){.backend = (uint8_t)(WEFT_CUDA + number % VENDORS)},
+                            number / VENDORS);
 }
 
 static weft_status refuse_forked(void) {
@@ -73,7 +80,8 @@ static weft_status start_driver(weft_backend backend, bool *absent) {
     return status;
 }
 
-static weft_status choose_ordinal(weft_backend backend, weft_policy policy, int *ordinal, bool *absent) {
+static weft_status choose_ordinal(weft_backend backend, weft_policy policy, int *ordinal,
+                                  bool *absent) {
     const weft_status status = start_driver(backend, absent);
     if (status) return status;
     const int count = count_of(backend);
@@ -193,7 +201,8 @@ weft_status weft_device_enter(weft_device *device, weft_visit *visit) {
 static weft_status record_fault(weft_device *device, int code) {
     pthread_mutex_lock(&device->lock);
     if (!device->faulted) {
-        for (const weft_queue *q = device->primary; q; q = weft_queue_after(q)) weft_printer_drain(q);
+        for (const weft_queue *q = device->primary; q; q = weft_queue_after(q))
+            weft_printer_drain(q);
         if (device->driver->describe_fault) {
             const weft_fault_report report = device->driver->describe_fault(device->context);
             weft_error_set("%s", report.text);
@@ -250,11 +259,14 @@ static weft_place locate_foreign(const void *pointer) {
     for (weft_backend backend = WEFT_CUDA; backend <= WEFT_SIM && !forked; backend++) {
         const weft_driver *driver = driver_of(backend);
         /* Another library may have put memory on a GPU before Weft had any use for one. */
-        if (driver && !count_of(backend) && driver->is_in_use()) start_driver(backend, &(bool){false});
+        if (driver && !count_of(backend) && driver->is_in_use())
+            start_driver(backend, &(bool){false});
         int ordinal = -1;
-        const weft_space space = driver && count_of(backend) ? driver->locate(pointer, &ordinal) : WEFT_HOST;
+        const weft_space space =
+            driver && count_of(backend) ? driver->locate(pointer, &ordinal) : WEFT_HOST;
         if (space != WEFT_HOST)
-            return (weft_place){.space = space, .backend = backend, .device = space == WEFT_DEVICE ? ordinal : -1};
+            return (weft_place){
+                .space = space, .backend = backend, .device = space == WEFT_DEVICE ? ordinal : -1};
     }
     return (weft_place){.space = WEFT_HOST, .backend = WEFT_SEQ, .device = -1};
 }
@@ -262,8 +274,12 @@ static weft_place locate_foreign(const void *pointer) {
 weft_place weft_gpu_locate(const void *pointer) {
     weft_allocation own;
     if (!weft_registry_find(pointer, &own)) return locate_foreign(pointer);
-    return (weft_place){own.space, own.device ? own.device->driver->backend : WEFT_SEQ,
-                        own.device && own.space == WEFT_DEVICE ? own.device->ordinal : -1, own.label, own.base, own.bytes};
+    return (weft_place){own.space,
+                        own.device ? own.device->driver->backend : WEFT_SEQ,
+                        own.device && own.space == WEFT_DEVICE ? own.device->ordinal : -1,
+                        own.label,
+                        own.base,
+                        own.bytes};
 }
 
 bool weft_gpu_reaches(const weft_device *device, weft_place place) {

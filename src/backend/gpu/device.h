@@ -40,7 +40,7 @@ struct weft_queue {
     weft_scratch *scratch;
     uint32_t tags_used;
     weft_history history;
-    struct weft_table *tables;               /* copies of large captured variables */
+    struct weft_table *tables;              /* copies of large captured variables */
     _Atomic(struct weft_printer *) printer; /* once a kernel that prints is launched */
 
     pthread_mutex_t mailbox_lock;

@@ -62,7 +62,8 @@ static weft_status status_of(int code) {
 }
 
 static weft_driver_error explain(int code) {
-    return (weft_driver_error){status_of(code), api.error_name((unsigned)code), api.error_text((unsigned)code)};
+    return (weft_driver_error){status_of(code), api.error_name((unsigned)code),
+                               api.error_text((unsigned)code)};
 }
 
 static weft_status load(int *device_count, bool *absent) {
@@ -72,7 +73,8 @@ static weft_status load(int *device_count, bool *absent) {
     if (!code) code = *device_count ? (int)api.init(0) : WEFT_HIP_NO_DEVICE;
     *absent = code == WEFT_HIP_NO_DEVICE || code == WEFT_HIP_INVALID_DEVICE;
     if (!code) return WEFT_OK;
-    return weft_fail(WEFT_UNAVAILABLE, "AMD's HIP runtime %s: %s (%d); check rocminfo and HIP_VISIBLE_DEVICES",
+    return weft_fail(WEFT_UNAVAILABLE,
+                     "AMD's HIP runtime %s: %s (%d); check rocminfo and HIP_VISIBLE_DEVICES",
                      *absent ? "found no GPU" : "did not start", explain(code).name, code);
 }
 
@@ -86,12 +88,15 @@ static int facts(int ordinal, weft_device_facts *out) {
     if (!code) code = api.properties((void *)&properties, ordinal);
     /* Features follow the model, as in gfx942:sramecc+:xnack-. weftcc's code suits any. */
     snprintf(out->target, sizeof out->target, "%.*s",
-             (int)(strcspn(properties.gcnArchName, ":") % sizeof out->target), properties.gcnArchName);
+             (int)(strcspn(properties.gcnArchName, ":") % sizeof out->target),
+             properties.gcnArchName);
     out->reaches_host_memory = pageable;
     return (int)code;
 }
 
-static int fit(const char *device_target, const char *code_target) { return !strcmp(device_target, code_target); }
+static int fit(const char *device_target, const char *code_target) {
+    return !strcmp(device_target, code_target);
+}
 
 static weft_space locate(const void *pointer, int *ordinal) {
     weft_hip_pointer_facts found = {.type = 0};
@@ -124,11 +129,14 @@ static int enter(void *context, void **previous) {
     return (int)(code || *previous == context ? code : api.make_current(ordinal_of(context)));
 }
 
-static int module_load(const void *code, void **module) { return (int)api.module_load((void *)module, code); }
+static int module_load(const void *code, void **module) {
+    return (int)api.module_load((void *)module, code);
+}
 
 static int stream_context(void *stream, void **context) {
     int ordinal = -1;
-    const unsigned code = (uintptr_t)stream == WEFT_HIP_STREAM_PER_THREAD ? 0 : api.stream_device(stream, &ordinal);
+    const unsigned code =
+        (uintptr_t)stream == WEFT_HIP_STREAM_PER_THREAD ? 0 : api.stream_device(stream, &ordinal);
     *context = context_of(ordinal);
     return (int)code;
 }
@@ -137,8 +145,10 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
     return (int)api.copy(to, from, bytes, WEFT_HIP_COPY_BY_ADDRESS, stream);
 }
 
-static int copy_between(void *to, void *to_context, const void *from, void *from_context, size_t bytes, void *stream) {
-    return (int)api.copy_peer(to, ordinal_of(to_context), from, ordinal_of(from_context), bytes, stream);
+static int copy_between(void *to, void *to_context, const void *from, void *from_context,
+                        size_t bytes, void *stream) {
+    return (int)api.copy_peer(to, ordinal_of(to_context), from, ordinal_of(from_context), bytes,
+                              stream);
 }
 
 const weft_driver *const weft_hip_driver = &(const weft_driver){

@@ -91,9 +91,11 @@ unsigned hipModuleLoadData(struct ihipModule_t **, const void *);
 unsigned hipModuleUnload(struct ihipModule_t *);
 unsigned hipModuleGetFunction(struct ihipModuleSymbol_t **, struct ihipModule_t *, const char *);
 unsigned hipFuncGetAttribute(int *, unsigned, struct ihipModuleSymbol_t *);
-unsigned hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *, struct ihipModuleSymbol_t *, int, size_t);
-unsigned hipModuleLaunchKernel(struct ihipModuleSymbol_t *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                               unsigned, struct ihipStream_t *, void **, void **);
+unsigned hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *, struct ihipModuleSymbol_t *, int,
+                                                            size_t);
+unsigned hipModuleLaunchKernel(struct ihipModuleSymbol_t *, unsigned, unsigned, unsigned, unsigned,
+                               unsigned, unsigned, unsigned, struct ihipStream_t *, void **,
+                               void **);
 
 unsigned hipStreamCreateWithFlags(struct ihipStream_t **, unsigned);
 unsigned hipStreamDestroy(struct ihipStream_t *);
@@ -109,7 +111,8 @@ unsigned hipMemPoolCreate(struct ihipMemPoolHandle_t **, const struct hipMemPool
 unsigned hipMemPoolDestroy(struct ihipMemPoolHandle_t *);
 unsigned hipMemPoolSetAttribute(struct ihipMemPoolHandle_t *, unsigned, void *);
 unsigned hipMemPoolTrimTo(struct ihipMemPoolHandle_t *, size_t);
-unsigned hipMallocFromPoolAsync(void **, size_t, struct ihipMemPoolHandle_t *, struct ihipStream_t *);
+unsigned hipMallocFromPoolAsync(void **, size_t, struct ihipMemPoolHandle_t *,
+                                struct ihipStream_t *);
 unsigned hipFreeAsync(void *, struct ihipStream_t *);
 unsigned hipHostMalloc(void **, size_t, unsigned);
 unsigned hipHostFree(void *);

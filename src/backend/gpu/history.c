@@ -51,7 +51,8 @@ static void name_suspect(const weft_device *device, const weft_past_launch *past
 static const weft_past_launch *remembered(const weft_history *history, uint64_t number) {
     const weft_past_launch *past = &history->ring[number % WEFT_HISTORY_LENGTH];
     const uint64_t launched = history->launched;
-    return number < launched && launched - number <= WEFT_HISTORY_LENGTH && past->kernel ? past : NULL;
+    return number < launched && launched - number <= WEFT_HISTORY_LENGTH && past->kernel ? past
+                                                                                         : NULL;
 }
 
 /* The launch that was running or had run last, or NULL. */
@@ -64,7 +65,8 @@ static const weft_past_launch *latest_started(const weft_history *history) {
 void weft_history_name(weft_device *device, const void *stream, uint64_t number) {
     for (weft_queue *queue = device->primary; queue && stream; queue = weft_queue_after(queue)) {
         pthread_mutex_lock(&queue->lock);
-        const weft_past_launch *past = queue->stream == stream ? remembered(&queue->history, number) : NULL;
+        const weft_past_launch *past =
+            queue->stream == stream ? remembered(&queue->history, number) : NULL;
         if (past) name_suspect(device, past, "in");
         pthread_mutex_unlock(&queue->lock);
     }
@@ -81,7 +83,9 @@ void weft_history_blame(weft_device *device) {
     if (suspects == 0)
         weft_error_append("\n  outside Weft's kernels; look at the other code that uses this GPU");
     else if (suspects == 1)
-        weft_error_append("\n  Check its pointers and indices, or run it on the sim back end or under %s.", device->driver->checker);
+        weft_error_append(
+            "\n  Check its pointers and indices, or run it on the sim back end or under %s.",
+            device->driver->checker);
     else weft_error_append("\n  Set WEFT_SYNC=1 to find which.");
 }
 

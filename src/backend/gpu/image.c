@@ -123,8 +123,7 @@ static weft_status find_slot(const weft_kernel *kernel, uint32_t *slot) {
     const weft_image *image = kernel->image;
     for (*slot = 0; image && image->abi == WEFT_ABI && *slot < image->kernel_count; ++*slot) {
         const weft_image_kernel *entry = &image->kernels[*slot];
-        if (entry->unit == kernel->signature->unit &&
-            !strcmp(entry->name, kernel->name)) {
+        if (entry->unit == kernel->signature->unit && !strcmp(entry->name, kernel->name)) {
             __atomic_store_n(&kernel->state->image_slot, *slot + 1, __ATOMIC_RELAXED);
             return WEFT_OK;
         }
@@ -160,13 +159,15 @@ static bool recurses(const weft_image_kernel *traits) {
 static int load_function(weft_device *device, weft_module *module, uint32_t slot) {
     const weft_driver *driver = device->driver;
     const weft_image_kernel *traits = &module->image->kernels[slot];
-    weft_entry entry = {.traits = traits, .recursion_bytes = recurses(traits) ? (uint32_t)weft_setting.stack_bytes : 0};
+    weft_entry entry = {.traits = traits,
+                        .recursion_bytes =
+                            recurses(traits) ? (uint32_t)weft_setting.stack_bytes : 0};
     int code = driver->function_get(module->handle, traits->entry, &entry.function);
     if (!code && traits->stack_bytes)
         code = driver->reserve_stack(entry.function, traits->stack_bytes + entry.recursion_bytes);
     if (!code)
-        code = driver->groups_per_processor(entry.function, (unsigned)traits->threads, traits->shared_bytes,
-                                            &entry.resident_groups);
+        code = driver->groups_per_processor(entry.function, (unsigned)traits->threads,
+                                            traits->shared_bytes, &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;
     if (!code) module->entries[slot] = entry;
     return code;

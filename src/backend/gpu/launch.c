@@ -36,10 +36,10 @@ static int enqueue(gpu_job *job, int64_t groups) {
         if (code) return code;
         queue->tags_used = 0;
     }
-    void *parameters[] = {&job->parameters, (void *)job->arguments,
-                          (void *)job->start_value};
-    return driver->launch(job->entry.function, (unsigned)groups, (unsigned)job->entry.traits->threads,
-                          job->entry.traits->shared_bytes, queue->stream, parameters);
+    void *parameters[] = {&job->parameters, (void *)job->arguments, (void *)job->start_value};
+    return driver->launch(job->entry.function, (unsigned)groups,
+                          (unsigned)job->entry.traits->threads, job->entry.traits->shared_bytes,
+                          queue->stream, parameters);
 }
 
 static int enqueue_loop(gpu_job *job) {
@@ -105,7 +105,8 @@ static int enqueue_all(gpu_job *job) {
     pthread_mutex_lock(&job->queue->lock);
     job->parameters.number = history->launched;
     job->parameters.started = history->finished == history->launched ? NULL : history->started;
-    const int code = job->entry.traits->slot_count ? enqueue_with_context(job) : enqueue_pattern(job);
+    const int code =
+        job->entry.traits->slot_count ? enqueue_with_context(job) : enqueue_pattern(job);
     if (!code) weft_history_add(history, job->request);
     pthread_mutex_unlock(&job->queue->lock);
     return code;
@@ -162,10 +163,11 @@ static weft_status place_value(const weft_device *device, const char *role, cons
                                weft_place *place) {
     if (!is_on_own_stack(pointer)) *place = weft_gpu_locate(pointer);
     if (place->space != WEFT_DEVICE || weft_gpu_reaches(device, *place)) return WEFT_OK;
-    return weft_fail(WEFT_BAD_ARGUMENT,
-                     "its %s is on %s GPU %d, but it runs on %s GPU %d; put it there or on the host", role,
-                     weft_backend_name(place->backend), place->device,
-                     weft_backend_name(device->driver->backend), device->ordinal);
+    return weft_fail(
+        WEFT_BAD_ARGUMENT,
+        "its %s is on %s GPU %d, but it runs on %s GPU %d; put it there or on the host", role,
+        weft_backend_name(place->backend), place->device,
+        weft_backend_name(device->driver->backend), device->ordinal);
 }
 
 static weft_status place_values(gpu_job *job, bool *result_on_host) {
@@ -206,7 +208,10 @@ static void shape(gpu_job *job, int64_t count) {
 }
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count) {
-    gpu_job job = {.queue = queue, .request = launch, .arguments = launch->arguments, .parameters.scratch = queue->scratch};
+    gpu_job job = {.queue = queue,
+                   .request = launch,
+                   .arguments = launch->arguments,
+                   .parameters.scratch = queue->scratch};
     bool result_on_host = false;
     weft_visit visit;
     weft_status status = weft_entry_find(queue->device, launch->kernel, &job.entry);

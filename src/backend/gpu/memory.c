@@ -90,7 +90,8 @@ static int copy(const weft_queue *queue, void *to, const void *from, size_t byte
     if (weft_overlap(to, from, bytes)) return copy_overlapping(queue, to, from, bytes);
     /* One GPU has no mapping of another's pool, so the driver must be told whose each side is. */
     const weft_device *target = weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(to)));
-    const weft_device *source = target ? weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(from))) : NULL;
+    const weft_device *source =
+        target ? weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(from))) : NULL;
     if (!source || source == target) return driver->copy(to, from, bytes, queue->stream);
     return driver->copy_between(to, target->context, from, source->context, bytes, queue->stream);
 }

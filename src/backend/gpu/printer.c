@@ -1,4 +1,5 @@
-/* The host's end of device/output.h. A thread empties the ring while kernels run, and so does each wait. */
+/* The host's end of device/output.h. A thread empties the ring while kernels run, and so does each
+ * wait. */
 #include "backend/gpu/device.h"
 #include "base/arithmetic.h"
 
@@ -77,14 +78,16 @@ static void print_record(const uint64_t *record) {
     funlockfile(file);
 }
 
-/* Takes at most a ringful, which holds all that finished kernels wrote. Returns whether there was any. */
+/* Takes at most a ringful, which holds all that finished kernels wrote. Returns whether there was
+ * any. */
 static bool drain(weft_printer *printer) {
     weft_ring *ring = printer->ring;
     pthread_mutex_lock(&printer->lock);
     const uint64_t first = ring->consumed;
     uint64_t at = first;
     while (at - first < WEFT_RING_WORDS) {
-        const weft_record_head head = {.bits = __atomic_load_n(&ring->words[at % WEFT_RING_WORDS], __ATOMIC_ACQUIRE)};
+        const weft_record_head head = {
+            .bits = __atomic_load_n(&ring->words[at % WEFT_RING_WORDS], __ATOMIC_ACQUIRE)};
         if (head.values >= head.words || head.words > WEFT_RING_WORDS) break;
         for (uint32_t k = 0; k < head.words; k++, at++) {
             printer->record[k] = ring->words[at % WEFT_RING_WORDS];
@@ -123,13 +126,17 @@ static int start(weft_queue *queue) {
     weft_printer *printer = calloc(1, sizeof *printer);
     if (!printer) return WEFT_HOST_OUT_OF_MEMORY;
     pthread_mutex_init(&printer->lock, NULL);
-    int code = device->driver->shared_alloc(WEFT_PINNED, sizeof *printer->ring, (void **)&printer->ring);
+    int code =
+        device->driver->shared_alloc(WEFT_PINNED, sizeof *printer->ring, (void **)&printer->ring);
     if (!code) memset(printer->ring, 0, sizeof *printer->ring);
     if (!code)
-        code = device->driver->pool_alloc(device->pool, sizeof *printer->output, queue->stream, (void **)&printer->output);
+        code = device->driver->pool_alloc(device->pool, sizeof *printer->output, queue->stream,
+                                          (void **)&printer->output);
     if (!code)
-        code = device->driver->copy(printer->output, &(weft_output){.ring = printer->ring}, sizeof *printer->output, queue->stream);
-    if (!code && pthread_create(&printer->thread, NULL, keep_draining, printer)) code = WEFT_HOST_OUT_OF_MEMORY;
+        code = device->driver->copy(printer->output, &(weft_output){.ring = printer->ring},
+                                    sizeof *printer->output, queue->stream);
+    if (!code && pthread_create(&printer->thread, NULL, keep_draining, printer))
+        code = WEFT_HOST_OUT_OF_MEMORY;
     if (code) release(queue, printer);
     else queue->printer = printer;
     return code;

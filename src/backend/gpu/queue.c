@@ -115,7 +115,8 @@ int weft_device_finish(weft_device *device) {
     int code = weft_queue_finish(device->primary);
     if (!code) code = device->driver->wait_for_device();
     pthread_mutex_lock(&device->lock);
-    for (const weft_queue *extra = device->extras; extra; extra = extra->next) weft_printer_drain(extra);
+    for (const weft_queue *extra = device->extras; extra; extra = extra->next)
+        weft_printer_drain(extra);
     pthread_mutex_unlock(&device->lock);
     return code;
 }

@@ -34,7 +34,9 @@ static weft_status bind_calls(const char *what, const char *oldest_version, bool
     void *library = open_library(RTLD_LOCAL);
     *absent = !library;
     if (!library)
-        return weft_fail(WEFT_UNAVAILABLE, "%s did not load (%s); install it, or use a CPU back end", what, dlerror());
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "%s did not load (%s); install it, or use a CPU back end", what,
+                         dlerror());
     for (size_t k = 0; k < sizeof bindings / sizeof *bindings; k++) {
         void *address = dlsym(library, bindings[k].symbol);
         if (!address)
@@ -58,7 +60,8 @@ static bool is_in_use(void) {
     dl_iterate_phdr(count_loads, &loads);
     if (!count_devices && loads != loads_seen) {
         void *library = open_library(RTLD_NOLOAD);
-        if (library) count_devices = (__typeof__(api.device_count))dlsym(library, device_count_symbol);
+        if (library)
+            count_devices = (__typeof__(api.device_count))dlsym(library, device_count_symbol);
         loads_seen = loads;
     }
     const __typeof__(api.device_count) call = count_devices;
@@ -72,7 +75,8 @@ static int function_get(void *module, const char *name, void **function) {
     return (int)api.function((void *)function, module, name);
 }
 
-static int groups_per_processor(void *function, unsigned threads, size_t shared_bytes, int *groups) {
+static int groups_per_processor(void *function, unsigned threads, size_t shared_bytes,
+                                int *groups) {
     return (int)api.occupancy(groups, function, (int)threads, shared_bytes);
 }
 
@@ -88,7 +92,8 @@ static int reserve_stack(void *function, size_t bytes) {
 
 static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
                   void *stream, void **parameters) {
-    return (int)api.launch(function, groups, 1, 1, threads, 1, 1, (unsigned)shared_bytes, stream, parameters, NULL);
+    return (int)api.launch(function, groups, 1, 1, threads, 1, 1, (unsigned)shared_bytes, stream,
+                           parameters, NULL);
 }
 
 static int stream_create(bool primary, void **stream) {
@@ -114,7 +119,8 @@ static int stream_follow(void *stream, void *leader) {
 }
 
 static int pool_create(int ordinal, void **pool) {
-    const pool_properties properties = {.allocType = POOL_IS_RESIDENT, .location = {.type = POOL_ON_DEVICE, .id = ordinal}};
+    const pool_properties properties = {.allocType = POOL_IS_RESIDENT,
+                                        .location = {.type = POOL_ON_DEVICE, .id = ordinal}};
     uint64_t keep = UINT64_MAX; /* otherwise every wait would empty the pool */
     const int code = (int)api.pool_create((void *)pool, (const void *)&properties);
     return code ? code : (int)api.pool_set(*pool, POOL_RELEASE_THRESHOLD, &keep);
@@ -127,15 +133,19 @@ static int pool_alloc(void *pool, size_t bytes, void *stream, void **pointer) {
     return (int)api.pool_alloc((device_address *)pointer, bytes, pool, stream);
 }
 
-static int pool_free(void *pointer, void *stream) { return (int)api.pool_free((device_address)pointer, stream); }
+static int pool_free(void *pointer, void *stream) {
+    return (int)api.pool_free((device_address)pointer, stream);
+}
 
 static int shared_alloc(weft_space space, size_t bytes, void **pointer) {
-    return (int)(space == WEFT_PINNED ? api.pinned_alloc(pointer, bytes, PINNED_FLAGS)
-                                      : api.managed_alloc((device_address *)pointer, bytes, MANAGED_FLAGS));
+    return (int)(space == WEFT_PINNED
+                     ? api.pinned_alloc(pointer, bytes, PINNED_FLAGS)
+                     : api.managed_alloc((device_address *)pointer, bytes, MANAGED_FLAGS));
 }
 
 static int shared_free(weft_space space, void *pointer) {
-    return (int)(space == WEFT_PINNED ? api.pinned_free(pointer) : api.managed_free((device_address)pointer));
+    return (int)(space == WEFT_PINNED ? api.pinned_free(pointer)
+                                      : api.managed_free((device_address)pointer));
 }
 
 static int free_bytes(size_t *bytes) { return (int)api.memory_info(bytes, &(size_t){0}); }
@@ -145,14 +155,15 @@ static int zero(void *pointer, size_t bytes, void *stream) {
 }
 
 /* The rest are the including file's. */
-#define VENDOR_ENTRIES                                                                                     \
-    .load = load, .is_in_use = is_in_use, .explain = explain, .facts = facts, .fit = fit, .locate = locate, \
-    .open = open_device, .close = close_device, .enter = enter, .wait_for_device = wait_for_device,        \
-    .module_load = module_load, .module_unload = module_unload, .function_get = function_get,              \
-    .groups_per_processor = groups_per_processor, .reserve_stack = reserve_stack, .launch = launch,        \
-    .stream_create = stream_create, .stream_destroy = stream_destroy, .stream_context = stream_context,    \
-    .stream_wait = stream_wait, .stream_poll = stream_poll, .stream_follow = stream_follow,                \
-    .pool_create = pool_create, .pool_destroy = pool_destroy, .pool_trim = pool_trim,                      \
-    .pool_alloc = pool_alloc, .pool_free = pool_free, .shared_alloc = shared_alloc,                        \
-    .shared_free = shared_free, .free_bytes = free_bytes, .zero = zero, .copy = copy,                      \
-    .copy_between = copy_between
+#define VENDOR_ENTRIES                                                                        \
+    .load = load, .is_in_use = is_in_use, .explain = explain, .facts = facts, .fit = fit,     \
+    .locate = locate, .open = open_device, .close = close_device, .enter = enter,             \
+    .wait_for_device = wait_for_device, .module_load = module_load,                           \
+    .module_unload = module_unload, .function_get = function_get,                             \
+    .groups_per_processor = groups_per_processor, .reserve_stack = reserve_stack,             \
+    .launch = launch, .stream_create = stream_create, .stream_destroy = stream_destroy,       \
+    .stream_context = stream_context, .stream_wait = stream_wait, .stream_poll = stream_poll, \
+    .stream_follow = stream_follow, .pool_create = pool_create, .pool_destroy = pool_destroy, \
+    .pool_trim = pool_trim, .pool_alloc = pool_alloc, .pool_free = pool_free,                 \
+    .shared_alloc = shared_alloc, .shared_free = shared_free, .free_bytes = free_bytes,       \
+    .zero = zero, .copy = copy, .copy_between = copy_between

@@ -26,11 +26,13 @@ static bool lies_in(access a, const void *start, size_t bytes) {
     return offset <= bytes && a.bytes <= bytes - offset;
 }
 
-static __attribute__((cold, noinline)) void fail_outside(access a, const char *what, const void *start, size_t bytes) {
+static __attribute__((cold, noinline)) void fail_outside(access a, const char *what,
+                                                         const void *start, size_t bytes) {
     const intptr_t offset = (intptr_t)((uintptr_t)a.pointer - (uintptr_t)start);
-    weft_sim_fail(a.place, "%s %zu byte%s %s of %s (%zu byte%s)\nThe access begins at its byte %td.", verb_of(a),
-                  a.bytes, plural(a.bytes), offset < 0 ? "before the start" : "past the end", what, bytes,
-                  plural(bytes), offset);
+    weft_sim_fail(
+        a.place, "%s %zu byte%s %s of %s (%zu byte%s)\nThe access begins at its byte %td.",
+        verb_of(a), a.bytes, plural(a.bytes), offset < 0 ? "before the start" : "past the end",
+        what, bytes, plural(bytes), offset);
 }
 
 static void fail_in_block(access a, const weft_sim_block *block, int device) {
@@ -49,10 +51,14 @@ static void fail_in_block(access a, const weft_sim_block *block, int device) {
 static void fail_on_host(access a) {
     char text[WEFT_SHORT_LABEL_BYTES + 64];
     weft_allocation own;
-    if ((uintptr_t)a.pointer < NULL_PAGE_BYTES) snprintf(text, sizeof text, "through a NULL pointer");
+    if ((uintptr_t)a.pointer < NULL_PAGE_BYTES)
+        snprintf(text, sizeof text, "through a NULL pointer");
     else if (weft_registry_find(a.pointer, &own))
-        snprintf(text, sizeof text, "of \"%.*s\", which is not this GPU's memory", WEFT_SHORT_LABEL_BYTES, own.label);
-    else snprintf(text, sizeof text, "at %p, which is host memory, as from malloc, or none", (const void *)a.pointer);
+        snprintf(text, sizeof text, "of \"%.*s\", which is not this GPU's memory",
+                 WEFT_SHORT_LABEL_BYTES, own.label);
+    else
+        snprintf(text, sizeof text, "at %p, which is host memory, as from malloc, or none",
+                 (const void *)a.pointer);
     fail(a, text);
 }
 
@@ -63,7 +69,8 @@ static int compare_with_constant(const void *pointer, const void *element) {
 }
 
 static const weft_sim_constant *constant_at(const weft_sim_kernel *kernel, const void *pointer) {
-    return bsearch(pointer, kernel->constants, kernel->constant_count, sizeof *kernel->constants, compare_with_constant);
+    return bsearch(pointer, kernel->constants, kernel->constant_count, sizeof *kernel->constants,
+                   compare_with_constant);
 }
 
 /* The memory that a thread has without allocating it. */
@@ -71,45 +78,59 @@ static void check_own_memory(access a, const void *base) {
     const weft_sim_group_state *group = weft_sim_running->group;
     const weft_sim_grid *grid = group->grid;
     if (weft_sim_is_on_stack(a.pointer) || lies_in(a, group->shared, grid->shared_bytes)) return;
-    if (lies_in(a, grid->parameters[0], (size_t)(grid->parameters_end - grid->parameters[0]))) return;
+    if (lies_in(a, grid->parameters[0], (size_t)(grid->parameters_end - grid->parameters[0])))
+        return;
     if (lies_in((access){.pointer = base}, group->shared, grid->shared_bytes))
         fail_outside(a, "its group's shared memory", group->shared, grid->shared_bytes);
     const weft_sim_constant *constant = a.pointer ? constant_at(grid->kernel, a.pointer) : NULL;
     if (!constant && base) constant = constant_at(grid->kernel, base);
-    if (constant) weft_sim_check_object(a.pointer, a.bytes, a.manner | WEFT_SIM_CONSTANT, constant->start, constant->bytes, a.place);
+    if (constant)
+        weft_sim_check_object(a.pointer, a.bytes, a.manner | WEFT_SIM_CONSTANT, constant->start,
+                              constant->bytes, a.place);
     else fail_on_host(a);
 }
 
-/* A wild index can land in another block. The pointer that it was added to still names the right one. */
+/* A wild index can land in another block. The pointer that it was added to still names the right
+ * one. */
 static const weft_sim_block *intended_block(const void *pointer, const void *base) {
     const weft_sim_block *block = weft_sim_block_near(base);
-    return block && lies_in((access){.pointer = base}, block->address, block->bytes) ? block : weft_sim_block_near(pointer);
+    return block && lies_in((access){.pointer = base}, block->address, block->bytes)
+               ? block
+               : weft_sim_block_near(pointer);
 }
 
-static __attribute__((noinline)) void *check_in_full(void *pointer, size_t bytes, uint32_t manner, const void *base, const char *place) {
+static __attribute__((noinline)) void *check_in_full(void *pointer, size_t bytes, uint32_t manner,
+                                                     const void *base, const char *place) {
     const access a = {pointer, bytes, manner, place};
     if (bytes == 0) return pointer;
-    if (manner & WEFT_SIM_YIELDS) (manner & WEFT_SIM_WRITES ? weft_sim_sometimes_yield : weft_sim_yield)();
+    if (manner & WEFT_SIM_YIELDS)
+        (manner & WEFT_SIM_WRITES ? weft_sim_sometimes_yield : weft_sim_yield)();
     const weft_sim_block *block = intended_block(pointer, base);
     void *content = block ? weft_sim_content(block, pointer, bytes) : pointer;
     const int device = weft_sim_running->group->device;
     if (!block) check_own_memory(a, base);
-    else if (!content || (block->space == WEFT_DEVICE && block->device != device)) fail_in_block(a, block, device);
+    else if (!content || (block->space == WEFT_DEVICE && block->device != device))
+        fail_in_block(a, block, device);
     const uint32_t alignment = manner / WEFT_SIM_ALIGNED;
     if ((uintptr_t)pointer & (alignment - 1))
-        weft_sim_fail(place, "%s %zu byte%s at %p%s%s%s, which is not aligned to %u", verb_of(a), bytes, plural(bytes),
-                      pointer, block ? " in \"" : "", block ? block->label : "", block ? "\"" : "", alignment);
+        weft_sim_fail(place, "%s %zu byte%s at %p%s%s%s, which is not aligned to %u", verb_of(a),
+                      bytes, plural(bytes), pointer, block ? " in \"" : "",
+                      block ? block->label : "", block ? "\"" : "", alignment);
     return content;
 }
 
 /* Nearly all accesses are plain, and within the block or the shared memory that they mean. */
-void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *base, const char *place) {
+void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *base,
+                      const char *place) {
     const weft_sim_group_state *group = weft_sim_running->group;
     const weft_sim_block *block = weft_sim_block_near(base);
     char *content = NULL;
     if (block && block->device == group->device) content = weft_sim_content(block, pointer, bytes);
-    else if (lies_in((access){.pointer = pointer, .bytes = bytes}, group->shared, group->grid->shared_bytes)) content = pointer;
-    const bool is_plain = !(manner & WEFT_SIM_YIELDS) && !((uintptr_t)pointer & (manner / WEFT_SIM_ALIGNED - 1));
+    else if (lies_in((access){.pointer = pointer, .bytes = bytes}, group->shared,
+                     group->grid->shared_bytes))
+        content = pointer;
+    const bool is_plain =
+        !(manner & WEFT_SIM_YIELDS) && !((uintptr_t)pointer & (manner / WEFT_SIM_ALIGNED - 1));
     return content && is_plain ? content : check_in_full(pointer, bytes, manner, base, place);
 }
 
@@ -118,7 +139,8 @@ void weft_sim_check_object(const void *pointer, size_t bytes, uint32_t manner, c
     const access a = {pointer, bytes, manner, place};
     const bool is_constant = manner & WEFT_SIM_CONSTANT;
     if (bytes == 0) return;
-    if (!lies_in(a, object, object_bytes)) fail_outside(a, is_constant ? "a constant" : "a local variable", object, object_bytes);
+    if (!lies_in(a, object, object_bytes))
+        fail_outside(a, is_constant ? "a constant" : "a local variable", object, object_bytes);
     if (is_constant && manner & WEFT_SIM_WRITES) fail(a, "of a constant");
 }
 

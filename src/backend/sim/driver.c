@@ -27,7 +27,9 @@ static _Thread_local context *current;
 static weft_status load(int *device_count, bool *absent) {
     *absent = !&weft_linked_image;
     if (*absent)
-        return weft_fail(WEFT_UNAVAILABLE, "this Weft was built without LLVM; rebuild it with that, or use a CPU back end");
+        return weft_fail(
+            WEFT_UNAVAILABLE,
+            "this Weft was built without LLVM; rebuild it with that, or use a CPU back end");
     const weft_status status = weft_sim_memory_start();
     if (!status) weft_sim_watch_host();
     *device_count = weft_setting.sim_devices;
@@ -37,18 +39,24 @@ static weft_status load(int *device_count, bool *absent) {
 static bool is_in_use(void) { return false; }
 
 static weft_driver_error explain(int code) {
-    if (code == WEFT_SIM_FAULT) return (weft_driver_error){WEFT_DEVICE_FAULT, "a fault", "a check failed"};
-    if (code == WEFT_SIM_NOT_FOUND) return (weft_driver_error){WEFT_DRIVER_ERROR, "not found", "the code lacks the kernel"};
+    if (code == WEFT_SIM_FAULT)
+        return (weft_driver_error){WEFT_DEVICE_FAULT, "a fault", "a check failed"};
+    if (code == WEFT_SIM_NOT_FOUND)
+        return (weft_driver_error){WEFT_DRIVER_ERROR, "not found", "the code lacks the kernel"};
     return (weft_driver_error){WEFT_OUT_OF_MEMORY, "no memory", "out of memory"};
 }
 
 static int facts(int ordinal WEFT_UNUSED, weft_device_facts *out) {
-    *out = (weft_device_facts){.target = "sim", .processors = WEFT_SIM_PROCESSORS, .memory_bytes = WEFT_SIM_DEVICE_BYTES};
-    snprintf(out->name, sizeof out->name, "a simulated GPU with waves of %d", weft_setting.sim_wave);
+    *out = (weft_device_facts){
+        .target = "sim", .processors = WEFT_SIM_PROCESSORS, .memory_bytes = WEFT_SIM_DEVICE_BYTES};
+    snprintf(out->name, sizeof out->name, "a simulated GPU with waves of %d",
+             weft_setting.sim_wave);
     return 0;
 }
 
-static int fit(const char *device_target, const char *code_target) { return !strcmp(device_target, code_target); }
+static int fit(const char *device_target, const char *code_target) {
+    return !strcmp(device_target, code_target);
+}
 
 static weft_space locate(const void *pointer, int *ordinal) {
     const weft_sim_block *block = weft_sim_block_near(pointer);
@@ -90,12 +98,15 @@ static int module_load(const void *code, void **loaded) {
     size_t kernels = 0, constants = 0;
     while (source->functions[kernels].name) kernels++;
     while (source->constants[constants].start) constants++;
-    module *m = malloc(sizeof *m + kernels * sizeof *m->kernels + constants * sizeof *source->constants);
+    module *m =
+        malloc(sizeof *m + kernels * sizeof *m->kernels + constants * sizeof *source->constants);
     if (!m) return WEFT_HOST_OUT_OF_MEMORY;
-    weft_sim_constant *sorted = memcpy(m->kernels + kernels, source->constants, constants * sizeof *sorted);
+    weft_sim_constant *sorted =
+        memcpy(m->kernels + kernels, source->constants, constants * sizeof *sorted);
     qsort(sorted, constants, sizeof *sorted, by_address);
     m->count = kernels;
-    for (size_t k = 0; k < kernels; k++) m->kernels[k] = (weft_sim_kernel){&source->functions[k], sorted, constants};
+    for (size_t k = 0; k < kernels; k++)
+        m->kernels[k] = (weft_sim_kernel){&source->functions[k], sorted, constants};
     *loaded = m;
     return 0;
 }
@@ -114,17 +125,21 @@ static int function_get(void *loaded, const char *name, void **function) {
     return WEFT_SIM_NOT_FOUND;
 }
 
-static int groups_per_processor(void *function WEFT_UNUSED, unsigned threads WEFT_UNUSED, size_t shared_bytes WEFT_UNUSED, int *groups) {
+static int groups_per_processor(void *function WEFT_UNUSED, unsigned threads WEFT_UNUSED,
+                                size_t shared_bytes WEFT_UNUSED, int *groups) {
     *groups = WEFT_SIM_GROUPS_PER_PROCESSOR;
     return 0;
 }
 
 static int reserve_stack(void *function WEFT_UNUSED, size_t bytes WEFT_UNUSED) { return 0; }
 
-static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes, void *stream, void **parameters) {
+static int launch(void *function, unsigned groups, unsigned threads, size_t shared_bytes,
+                  void *stream, void **parameters) {
     const uint64_t seed = ((uint64_t)weft_setting.sim_seed << 32) + current->launches++;
-    weft_sim_grid *grid = weft_sim_grid_create(function, groups, threads, shared_bytes, parameters, seed);
-    return grid ? weft_sim_submit(stream, (weft_sim_operation){.kind = WEFT_SIM_RUN, .grid = grid}) : WEFT_HOST_OUT_OF_MEMORY;
+    weft_sim_grid *grid =
+        weft_sim_grid_create(function, groups, threads, shared_bytes, parameters, seed);
+    return grid ? weft_sim_submit(stream, (weft_sim_operation){.kind = WEFT_SIM_RUN, .grid = grid})
+                : WEFT_HOST_OUT_OF_MEMORY;
 }
 
 static int stream_create(bool primary WEFT_UNUSED, void **stream) {
@@ -162,7 +177,8 @@ static int shared_free(weft_space space WEFT_UNUSED, void *pointer) {
     return 0;
 }
 
-static int pool_alloc(void *pool WEFT_UNUSED, size_t bytes, void *stream WEFT_UNUSED, void **pointer) {
+static int pool_alloc(void *pool WEFT_UNUSED, size_t bytes, void *stream WEFT_UNUSED,
+                      void **pointer) {
     return shared_alloc(WEFT_DEVICE, bytes, pointer);
 }
 
@@ -176,7 +192,8 @@ static int free_bytes(size_t *bytes) {
 }
 
 static int zero(void *pointer, size_t bytes, void *stream) {
-    return weft_sim_submit(stream, (weft_sim_operation){.kind = WEFT_SIM_COPY, .to = pointer, .bytes = bytes});
+    return weft_sim_submit(
+        stream, (weft_sim_operation){.kind = WEFT_SIM_COPY, .to = pointer, .bytes = bytes});
 }
 
 /* Like a real driver, it is done with ordinary host memory when it returns. */
@@ -190,8 +207,8 @@ static int copy(void *to, const void *from, size_t bytes, void *stream) {
     return must_wait && !code ? weft_sim_stream_wait(stream) : code;
 }
 
-static int copy_between(void *to, void *to_context WEFT_UNUSED, const void *from, void *from_context WEFT_UNUSED,
-                        size_t bytes, void *stream) {
+static int copy_between(void *to, void *to_context WEFT_UNUSED, const void *from,
+                        void *from_context WEFT_UNUSED, size_t bytes, void *stream) {
     return copy(to, from, bytes, stream);
 }
 
@@ -201,7 +218,9 @@ static void label(void *pointer, const char *text, size_t bytes) {
     if (bytes < block->bytes) block->bytes = bytes;
 }
 
-static weft_fault_report describe_fault(void *faulted) { return weft_sim_device_fault(((context *)faulted)->device); }
+static weft_fault_report describe_fault(void *faulted) {
+    return weft_sim_device_fault(((context *)faulted)->device);
+}
 
 const weft_driver *const weft_sim_driver = &(const weft_driver){
     .backend = WEFT_SIM,

@@ -33,13 +33,17 @@ __asm__(".pushsection .text\n.p2align 4\n.globl weft_fiber_switch\n.hidden weft_
 // clang-format on
 
 weft_fiber *weft_fiber_create(void (*body)(void)) {
-    enum { COLOURS = 251, COLOUR_BYTES = 256 }; /* or all the stacks' tops would meet in one cache set */
+    enum {
+        COLOURS = 251,
+        COLOUR_BYTES = 256
+    }; /* or all the stacks' tops would meet in one cache set */
     static atomic_size_t created;
     char *bottom = mmap(NULL, WEFT_FIBER_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (bottom == MAP_FAILED) return NULL;
     madvise(bottom, WEFT_FIBER_BYTES, MADV_NOHUGEPAGE); /* only a hint, so it may fail */
-    weft_fiber *fiber = (weft_fiber *)(bottom + WEFT_FIBER_BYTES - (1 + created++ % COLOURS) * COLOUR_BYTES);
+    weft_fiber *fiber =
+        (weft_fiber *)(bottom + WEFT_FIBER_BYTES - (1 + created++ % COLOURS) * COLOUR_BYTES);
     uintptr_t *saved = (uintptr_t *)fiber - SAVED_WORDS;
     saved[RETURN_WORD] = (uintptr_t)body;
     *fiber = (weft_fiber){saved, bottom, NULL};

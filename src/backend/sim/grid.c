@@ -24,18 +24,24 @@ static bool are_coprime(uint32_t a, uint32_t b) {
     return a == 1;
 }
 
-weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t groups, uint32_t threads,
-                                    size_t shared_bytes, void *const *parameters, uint64_t seed) {
+weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t groups,
+                                    uint32_t threads, size_t shared_bytes, void *const *parameters,
+                                    uint64_t seed) {
     const uint64_t *sizes = kernel->function->parameter_bytes;
-    size_t offsets[WEFT_MOST_PARAMETERS], bytes = round_up(sizeof(weft_sim_grid), PARAMETER_ALIGNMENT);
+    size_t offsets[WEFT_MOST_PARAMETERS],
+        bytes = round_up(sizeof(weft_sim_grid), PARAMETER_ALIGNMENT);
     for (int k = 0; k < WEFT_MOST_PARAMETERS; k++) {
         offsets[k] = bytes;
         bytes += round_up(sizes[k], PARAMETER_ALIGNMENT);
     }
     weft_sim_grid *grid = aligned_alloc(PARAMETER_ALIGNMENT, bytes);
     if (!grid) return NULL;
-    *grid = (weft_sim_grid){.kernel = kernel, .groups = groups, .threads = threads, .shared_bytes = shared_bytes,
-                            .parameters_end = (char *)grid + bytes, .random = seed};
+    *grid = (weft_sim_grid){.kernel = kernel,
+                            .groups = groups,
+                            .threads = threads,
+                            .shared_bytes = shared_bytes,
+                            .parameters_end = (char *)grid + bytes,
+                            .random = seed};
     for (int k = 0; k < WEFT_MOST_PARAMETERS; k++) {
         grid->parameters[k] = (char *)grid + offsets[k];
         if (sizes[k]) memcpy(grid->parameters[k], parameters[k], sizes[k]);
@@ -72,7 +78,8 @@ static void describe_fault(const weft_sim_lane *lane, const char *place, const c
     if (place) weft_error_append("(%.*s) ", (int)strcspn(place, "\n"), place);
     weft_error_append("%.*s", (int)strcspn(what, "\n"), what);
     for (uint32_t d = 0; place && d < lane->rank; d++)
-        weft_error_append("%s%" PRId64 "%s", d ? ", " : ", at index (", lane->index[d], d + 1 < lane->rank ? "" : ")");
+        weft_error_append("%s%" PRId64 "%s", d ? ", " : ", at index (", lane->index[d],
+                          d + 1 < lane->rank ? "" : ")");
     if (strchr(what, '\n')) weft_error_append("\n  %s", strchr(what, '\n') + 1);
     if (calls) weft_error_append("\n  by way of %s", calls + 1);
     memcpy(grid->core->fault, weft_error_text(), sizeof grid->core->fault);
@@ -108,14 +115,17 @@ static _Noreturn void run_lanes(void) {
 }
 
 static void run_out_of_memory(weft_sim_core *core) {
-    snprintf(core->fault, sizeof core->fault, "the host has no memory left for the simulator; free some");
+    snprintf(core->fault, sizeof core->fault,
+             "the host has no memory left for the simulator; free some");
 }
 
 static void give_turn(weft_sim_lane *lane, weft_sim_core *core) {
     if (!lane->fiber && core->idle_fibers) {
         lane->fiber = core->idle_fibers;
         core->idle_fibers = lane->fiber->next;
-    } else if (!lane->fiber && !(lane->fiber = weft_fiber_create(run_lanes))) { // NOLINT(bugprone-assignment-in-if-condition)
+    }
+    if (!lane->fiber) lane->fiber = weft_fiber_create(run_lanes);
+    if (!lane->fiber) {
         run_out_of_memory(core);
         return;
     }
@@ -131,7 +141,8 @@ static void give_turn(weft_sim_lane *lane, weft_sim_core *core) {
 
 static void start_group(weft_sim_grid *grid) {
     weft_sim_group_state *group =
-        aligned_alloc(_Alignof(weft_sim_group_state), round_up(sizeof *group + grid->shared_bytes, _Alignof(weft_sim_group_state)));
+        aligned_alloc(_Alignof(weft_sim_group_state),
+                      round_up(sizeof *group + grid->shared_bytes, _Alignof(weft_sim_group_state)));
     if (!group) {
         run_out_of_memory(grid->core);
         return;
@@ -162,12 +173,14 @@ static void report_stall(const weft_sim_group_state *group) {
     const weft_sim_meeting_point *point = waiter->waits_at;
     const bool is_barrier = point == &group->barrier;
     const weft_sim_lane *absent =
-        &group->lanes[is_barrier ? 0 : waiter->thread - waiter->thread % group->grid->core->wave_size];
+        &group->lanes[is_barrier ? 0
+                                 : waiter->thread - waiter->thread % group->grid->core->wave_size];
     while (absent->waits_at == point) absent++;
     char what[256];
-    snprintf(what, sizeof what, "waits at a barrier that %u of the %s's %u threads miss\nThread %u of group %u %s.",
-             point->expected - point->arrived, is_barrier ? "group" : "wave", point->expected, absent->thread,
-             group->number, absent->has_ended ? "has ended" : "waits at another");
+    snprintf(what, sizeof what,
+             "waits at a barrier that %u of the %s's %u threads miss\nThread %u of group %u %s.",
+             point->expected - point->arrived, is_barrier ? "group" : "wave", point->expected,
+             absent->thread, group->number, absent->has_ended ? "has ended" : "waits at another");
     describe_fault(waiter, waiter->meeting_place, what);
 }
 
@@ -176,7 +189,8 @@ static bool run_group(weft_sim_group_state *group) {
     weft_sim_grid *grid = group->grid;
     const uint32_t live = group->live_lanes;
     bool has_run = false, has_met = false;
-    for (uint32_t k = 0, at = random_below(grid, grid->threads); k < grid->threads && !*grid->core->fault; k++) {
+    for (uint32_t k = 0, at = random_below(grid, grid->threads);
+         k < grid->threads && !*grid->core->fault; k++) {
         weft_sim_lane *lane = &group->lanes[group->order[at]];
         if (++at == grid->threads) at = 0;
         if (lane->has_ended || (lane->waits_at && lane->waits_at->round == lane->round)) continue;
@@ -185,19 +199,22 @@ static bool run_group(weft_sim_group_state *group) {
         has_met |= lane->waits_at != NULL;
     }
     if (!has_run) report_stall(group);
-    else if (!has_met && group->live_lanes == live) sched_yield(); /* it may be waiting for another process */
+    else if (!has_met && group->live_lanes == live)
+        sched_yield(); /* it may be waiting for another process */
     return has_met;
 }
 
 bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core) {
     grid->core = core;
-    while (!*core->fault && grid->resident_count < WEFT_SIM_RESIDENT_GROUPS && grid->started < grid->groups)
+    while (!*core->fault && grid->resident_count < WEFT_SIM_RESIDENT_GROUPS &&
+           grid->started < grid->groups)
         start_group(grid);
     if (*core->fault) return true;
     const uint32_t chosen = random_below(grid, grid->resident_count);
     weft_sim_group_state *group = grid->resident[chosen];
     /* A group that is getting on keeps its turn for a while, and its stacks stay in the cache. */
-    while (run_group(group) && group->live_lanes > 0 && !*core->fault && random_below(grid, 64) > 0) {
+    while (run_group(group) && group->live_lanes > 0 && !*core->fault &&
+           random_below(grid, 64) > 0) {
     }
     if (group->live_lanes == 0) {
         grid->resident[chosen] = grid->resident[--grid->resident_count];
@@ -211,7 +228,9 @@ static void meet(weft_sim_lane *lane, weft_sim_meeting_point *point) {
     const weft_sim_lane *first = point->first;
     if (first->meeting != lane->meeting) {
         const char *other = first->meeting_place ? first->meeting_place : "Weft's own code";
-        weft_sim_fail(lane->meeting_place, "waits at a barrier that other threads miss\nThread %u of group %u waits at another, in %.*s.",
+        weft_sim_fail(lane->meeting_place,
+                      "waits at a barrier that other threads miss\nThread %u of group %u waits at "
+                      "another, in %.*s.",
                       first->thread, lane->group->number, (int)strcspn(other, "\n"), other);
     }
     lane->waits_at = point;

@@ -74,8 +74,9 @@ typedef struct weft_sim_group {
 extern _Thread_local weft_sim_lane *weft_sim_running;
 
 /* Copies the parameters. NULL if memory is short. */
-weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t groups, uint32_t threads,
-                                    size_t shared_bytes, void *const *parameters, uint64_t seed);
+weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t groups,
+                                    uint32_t threads, size_t shared_bytes, void *const *parameters,
+                                    uint64_t seed);
 void weft_sim_grid_destroy(weft_sim_grid *grid);
 
 /* Runs one group for a while. Returns whether the launch has ended, well or with a fault. */
@@ -85,7 +86,9 @@ void weft_sim_core_close(weft_sim_core *core);
 /* Yields one time in a few, where always yielding would only starve a compare-and-swap. */
 void weft_sim_sometimes_yield(void);
 
-/* Ends the running lane's launch with a fault. The format goes on from the kernel's name and place. */
-__attribute__((format(printf, 2, 3))) void weft_sim_fail(const char *place, const char *format, ...);
+/* Ends the running lane's launch with a fault. The format goes on from the kernel's name and place.
+ */
+__attribute__((format(printf, 2, 3))) void weft_sim_fail(const char *place, const char *format,
+                                                         ...);
 
 #endif

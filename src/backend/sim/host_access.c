@@ -15,7 +15,8 @@ enum { MOST_FRAMES = 4, HANDLER_FRAMES = 2 };
 
 static struct sigaction earlier_action;
 
-// NOLINTBEGIN(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): the fault is synchronous, and the last act
+// NOLINTBEGIN(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): the fault is synchronous, and
+// the last act
 
 /* binutils, which weftcc needs anyway, knows the file and line of a program built with -g. */
 static void print_frame(const char *code) {
@@ -25,14 +26,22 @@ static void print_frame(const char *code) {
     char program[32], offset[32];
     snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
     snprintf(offset, sizeof offset, "%zx", (size_t)((uintptr_t)code - object->l_addr));
-    char *command[] = {"addr2line", "--pretty-print", "--functions", "--inlines", "--basenames",
-                       "--exe", *object->l_name ? object->l_name : program, offset, NULL};
+    char *command[] = {"addr2line",
+                       "--pretty-print",
+                       "--functions",
+                       "--inlines",
+                       "--basenames",
+                       "--exe",
+                       *object->l_name ? object->l_name : program,
+                       offset,
+                       NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     pid_t child;
     dprintf(STDERR_FILENO, "  in ");
-    if (posix_spawnp(&child, *command, &actions, NULL, command, environ) == 0) waitpid(child, NULL, 0);
+    if (posix_spawnp(&child, *command, &actions, NULL, command, environ) == 0)
+        waitpid(child, NULL, 0);
     else dprintf(STDERR_FILENO, "%s+0x%s\n", symbol.dli_fname, offset);
     posix_spawn_file_actions_destroy(&actions);
 }
@@ -40,27 +49,32 @@ static void print_frame(const char *code) {
 static void on_segmentation_fault(int number, siginfo_t *fault, void *context) {
     const weft_sim_block *block = fault->si_code > 0 ? weft_sim_block_near(fault->si_addr) : NULL;
     if (!block) {
-        if (earlier_action.sa_flags & SA_SIGINFO) earlier_action.sa_sigaction(number, fault, context);
-        else if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN) earlier_action.sa_handler(number);
+        if (earlier_action.sa_flags & SA_SIGINFO)
+            earlier_action.sa_sigaction(number, fault, context);
+        else if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN)
+            earlier_action.sa_handler(number);
         else if (signal(number, SIG_DFL) != SIG_ERR) raise(number);
         return;
     }
     if (!ftrylockfile(stdout)) fflush(stdout);
     dprintf(STDERR_FILENO, "weft: the host touched byte %td of \"%s\" (%zu bytes), which %s\n",
             (char *)fault->si_addr - block->address, block->label, block->bytes,
-            !block->content                ? "has been freed"
-            : block->space != WEFT_DEVICE ? "is outside it"
-                                          : "is device memory; use weft_copy, or WEFT_MANAGED memory");
+            !block->content ? "has been freed"
+            : block->space != WEFT_DEVICE
+                ? "is outside it"
+                : "is device memory; use weft_copy, or WEFT_MANAGED memory");
     void *frames[HANDLER_FRAMES + MOST_FRAMES];
     const int count = backtrace(frames, HANDLER_FRAMES + MOST_FRAMES);
     /* After the first, each is where a call returns to, which may be on the next line. */
-    for (int k = HANDLER_FRAMES; k < count; k++) print_frame((char *)frames[k] - (k > HANDLER_FRAMES));
+    for (int k = HANDLER_FRAMES; k < count; k++)
+        print_frame((char *)frames[k] - (k > HANDLER_FRAMES));
     _Exit(EXIT_FAILURE);
 }
 
 // NOLINTEND(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c)
 
 void weft_sim_watch_host(void) {
-    const struct sigaction action = {.sa_sigaction = on_segmentation_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    const struct sigaction action = {.sa_sigaction = on_segmentation_fault,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigaction(SIGSEGV, &action, &earlier_action);
 }

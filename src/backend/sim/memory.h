@@ -29,28 +29,38 @@ typedef struct weft_sim_block {
 
 typedef struct {
     char *start;
-    _Atomic(weft_sim_block *) shelves[WEFT_SIM_REGIONS][(WEFT_SIM_REGION_BYTES >> WEFT_SIM_SMALLEST_SLOT_SHIFT) / WEFT_SIM_SHELF_BLOCKS];
+    _Atomic(weft_sim_block *)
+        shelves[WEFT_SIM_REGIONS]
+               [(WEFT_SIM_REGION_BYTES >> WEFT_SIM_SMALLEST_SLOT_SHIFT) / WEFT_SIM_SHELF_BLOCKS];
 } weft_sim_address_map;
 
 extern __attribute__((visibility("hidden"))) weft_sim_address_map weft_sim_addresses;
 
 weft_status weft_sim_memory_start(void);
 
-static inline size_t weft_sim_slot_shift(size_t region) { return WEFT_SIM_SMALLEST_SLOT_SHIFT + 2 * region; }
+static inline size_t weft_sim_slot_shift(size_t region) {
+    return WEFT_SIM_SMALLEST_SLOT_SHIFT + 2 * region;
+}
 
 /* The live or freed block at or near an address. NULL for the host's own memory. */
 static inline weft_sim_block *weft_sim_block_near(const void *pointer) {
-    const size_t offset = (uintptr_t)pointer - (uintptr_t)weft_sim_addresses.start, region = offset / WEFT_SIM_REGION_BYTES;
+    const size_t offset = (uintptr_t)pointer - (uintptr_t)weft_sim_addresses.start,
+                 region = offset / WEFT_SIM_REGION_BYTES;
     if (region >= WEFT_SIM_REGIONS) return NULL;
     const size_t slot = offset % WEFT_SIM_REGION_BYTES >> weft_sim_slot_shift(region);
     weft_sim_block *shelf = weft_sim_addresses.shelves[region][slot / WEFT_SIM_SHELF_BLOCKS];
-    return shelf && shelf[slot % WEFT_SIM_SHELF_BLOCKS].address ? &shelf[slot % WEFT_SIM_SHELF_BLOCKS] : NULL;
+    return shelf && shelf[slot % WEFT_SIM_SHELF_BLOCKS].address
+               ? &shelf[slot % WEFT_SIM_SHELF_BLOCKS]
+               : NULL;
 }
 
 /* Where a range's bytes are, or NULL if they are not all in this live block. */
-static inline char *weft_sim_content(const weft_sim_block *block, const void *pointer, size_t bytes) {
+static inline char *weft_sim_content(const weft_sim_block *block, const void *pointer,
+                                     size_t bytes) {
     const size_t offset = (uintptr_t)pointer - (uintptr_t)block->address;
-    return block->content && offset <= block->bytes && bytes <= block->bytes - offset ? block->content + offset : NULL;
+    return block->content && offset <= block->bytes && bytes <= block->bytes - offset
+               ? block->content + offset
+               : NULL;
 }
 
 /* Gives memory full of junk, or NULL. */

@@ -44,10 +44,13 @@ static int64_t now(void) {
 }
 
 static void wait_until(pthread_cond_t *condition, weft_sim_device *device, int64_t time) {
-    pthread_cond_clockwait(condition, &device->lock, CLOCK_MONOTONIC, &(struct timespec){time / SECOND_NS, time % SECOND_NS});
+    pthread_cond_clockwait(condition, &device->lock, CLOCK_MONOTONIC,
+                           &(struct timespec){time / SECOND_NS, time % SECOND_NS});
 }
 
-static int code_of(const weft_sim_device *device) { return device->fault.text ? WEFT_SIM_FAULT : 0; }
+static int code_of(const weft_sim_device *device) {
+    return device->fault.text ? WEFT_SIM_FAULT : 0;
+}
 
 static void want(weft_sim_stream *stream, uint64_t count) {
     if (count <= stream->wanted) return;
@@ -59,7 +62,8 @@ static char *reach(weft_sim_device *device, const void *pointer, size_t bytes) {
     const weft_sim_block *block = weft_sim_block_near(pointer);
     char *content = block ? weft_sim_content(block, pointer, bytes) : (char *)pointer;
     if (block && !content)
-        snprintf(device->core.fault, sizeof device->core.fault, "a copy of %zu bytes %s \"%s\" (%zu bytes)%s", bytes,
+        snprintf(device->core.fault, sizeof device->core.fault,
+                 "a copy of %zu bytes %s \"%s\" (%zu bytes)%s", bytes,
                  block->content ? "left the bounds of" : "used", block->label, block->bytes,
                  block->content ? "" : ", which has been freed");
     return content;
@@ -93,8 +97,9 @@ static void retire(weft_sim_stream *stream) {
     weft_sim_device *device = stream->device;
     weft_sim_operation *op = stream->first;
     if (*device->core.fault && !device->fault.text)
-        device->fault = (weft_fault_report){device->core.fault, op->grid ? stream : NULL,
-                                            op->grid ? ((const weft_gpu_launch *)op->grid->parameters[0])->number : 0};
+        device->fault = (weft_fault_report){
+            device->core.fault, op->grid ? stream : NULL,
+            op->grid ? ((const weft_gpu_launch *)op->grid->parameters[0])->number : 0};
     stream->first = op->next;
     stream->done++;
     discard(op);
@@ -103,8 +108,8 @@ static void retire(weft_sim_stream *stream) {
 }
 
 static bool is_ready(const weft_sim_stream *stream) {
-    if (stream->done >= stream->wanted) return false;
     const weft_sim_operation *op = stream->first;
+    if (!op || stream->done >= stream->wanted) return false;
     if (op->grid) return op->grid->core || stream->device->running_kernels < MOST_RUNNING_KERNELS;
     return !op->leader || op->leader->done >= op->leader_end;
 }
@@ -121,7 +126,8 @@ static weft_sim_stream *next_ready(weft_sim_device *device) {
         if (urges_leader) op->leader->wanted = op->leader_end;
         next = urges_leader ? device->streams : s->next; /* that one may follow another */
     }
-    for (weft_sim_stream *s = device->last_served ? device->last_served->next : NULL; s; s = s->next)
+    for (weft_sim_stream *s = device->last_served ? device->last_served->next : NULL; s;
+         s = s->next)
         if (is_ready(s)) return s;
     for (weft_sim_stream *s = device->streams; s; s = s->next)
         if (is_ready(s)) return s;
@@ -142,7 +148,10 @@ static void *serve(void *argument) {
         } else if (device->deadline) {
             wait_until(&device->has_work, device, device->deadline);
         } else {
-            pthread_cond_wait(&device->has_work, &device->lock); // NOLINT(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp)
+            pthread_cond_wait(
+                &device->has_work,
+                &device
+                     ->lock); // NOLINT(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp)
         }
     }
     pthread_mutex_unlock(&device->lock);
@@ -152,10 +161,11 @@ static void *serve(void *argument) {
 int weft_sim_device_open(int ordinal, weft_sim_device **opened) {
     weft_sim_device *device = malloc(sizeof *device);
     if (!device) return WEFT_HOST_OUT_OF_MEMORY;
-    *device = (weft_sim_device){.core = {.device = ordinal, .wave_size = (uint32_t)weft_setting.sim_wave},
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .has_work = PTHREAD_COND_INITIALIZER,
-                                .has_progress = PTHREAD_COND_INITIALIZER};
+    *device =
+        (weft_sim_device){.core = {.device = ordinal, .wave_size = (uint32_t)weft_setting.sim_wave},
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .has_work = PTHREAD_COND_INITIALIZER,
+                          .has_progress = PTHREAD_COND_INITIALIZER};
     if (pthread_create(&device->thread, NULL, serve, device)) {
         free(device);
         return WEFT_HOST_OUT_OF_MEMORY;
@@ -180,7 +190,11 @@ int weft_sim_device_wait(weft_sim_device *device) {
     for (weft_sim_stream *s = device->streams; s; s = s->next) want(s, s->awaited = s->submitted);
     for (const weft_sim_stream *s = device->streams; s;) {
         const bool is_behind = s->done < s->awaited;
-        if (is_behind) pthread_cond_wait(&device->has_progress, &device->lock); // NOLINT(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp)
+        if (is_behind)
+            pthread_cond_wait(
+                &device->has_progress,
+                &device
+                     ->lock); // NOLINT(bugprone-spuriously-wake-up-functions,cert-con36-c,cert-con54-cpp)
         s = is_behind ? device->streams : s->next;
     }
     const int code = code_of(device);
@@ -216,7 +230,8 @@ int weft_sim_stream_create(weft_sim_device *device, weft_sim_stream **created) {
 /* Needs the lock. */
 static void wait_for(weft_sim_stream *stream, uint64_t count) {
     want(stream, count);
-    while (stream->done < count) pthread_cond_wait(&stream->device->has_progress, &stream->device->lock);
+    while (stream->done < count)
+        pthread_cond_wait(&stream->device->has_progress, &stream->device->lock);
 }
 
 int weft_sim_stream_destroy(weft_sim_stream *stream) {
@@ -244,7 +259,8 @@ int weft_sim_submit(weft_sim_stream *stream, weft_sim_operation operation) {
     }
     *op = operation;
     pthread_mutex_lock(&device->lock);
-    if (stream->submitted - stream->done >= DEEPEST_QUEUE) wait_for(stream, stream->submitted - DEEPEST_QUEUE / 2);
+    if (stream->submitted - stream->done >= DEEPEST_QUEUE)
+        wait_for(stream, stream->submitted - DEEPEST_QUEUE / 2);
     if (op->leader) op->leader_end = op->leader->submitted;
     *(stream->first ? &stream->last->next : &stream->first) = op;
     stream->last = op;
@@ -270,7 +286,8 @@ int weft_sim_stream_poll(weft_sim_stream *stream) {
     weft_sim_device *device = stream->device;
     pthread_mutex_lock(&device->lock);
     want(stream, stream->submitted);
-    if (stream->done < stream->submitted) wait_until(&device->has_progress, device, now() + POLL_NS);
+    if (stream->done < stream->submitted)
+        wait_until(&device->has_progress, device, now() + POLL_NS);
     const int code = code_of(device);
     pthread_mutex_unlock(&device->lock);
     return code;

@@ -27,13 +27,13 @@ typedef struct weft_sim_operation {
     struct weft_sim_operation *next;
 } weft_sim_operation;
 
-int weft_sim_device_open(int ordinal, weft_sim_device **device);
+int weft_sim_device_open(int ordinal, weft_sim_device **opened);
 void weft_sim_device_close(weft_sim_device *device);
 int weft_sim_device_wait(weft_sim_device *device);
 weft_fault_report weft_sim_device_fault(weft_sim_device *device);
 bool weft_sim_device_has(weft_sim_device *device, const weft_sim_stream *stream);
 
-int weft_sim_stream_create(weft_sim_device *device, weft_sim_stream **stream);
+int weft_sim_stream_create(weft_sim_device *device, weft_sim_stream **created);
 int weft_sim_stream_destroy(weft_sim_stream *stream);
 
 /* Takes over the grid and the staging, even if it fails. */
