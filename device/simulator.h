@@ -22,7 +22,13 @@ typedef struct {
 } weft_sim_module;
 
 /* The manner of an access is its alignment times WEFT_SIM_ALIGNED, plus these. */
-enum { WEFT_SIM_WRITES = 1, WEFT_SIM_YIELDS = 2, WEFT_SIM_CONSTANT = 4, WEFT_SIM_ALIGNED = 8 };
+enum {
+    WEFT_SIM_WRITES = 1,
+    WEFT_SIM_YIELDS = 2,
+    WEFT_SIM_CONSTANT = 4,
+    WEFT_SIM_CAPTURED = 8,
+    WEFT_SIM_ALIGNED = 16
+};
 
 /*
  * weftcc adds calls of these. A `place` is "file:line", and perhaps the calls that lead there on a
@@ -32,10 +38,10 @@ enum { WEFT_SIM_WRITES = 1, WEFT_SIM_YIELDS = 2, WEFT_SIM_CONSTANT = 4, WEFT_SIM
 /* Checks an access, and returns where its bytes really are. `base` is what it was derived from. */
 WEFT_API void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *base,
                                const char *place);
-/* For a local or constant `object` that weftcc could see. */
-WEFT_API void weft_sim_check_object(const void *pointer, size_t bytes, uint32_t manner,
-                                    const void *object, size_t object_bytes, const char *place);
-WEFT_API void weft_sim_check_divisor(uint32_t is_zero, const char *place);
+/* For a local, constant or captured object that weftcc could see. */
+WEFT_API void weft_sim_check_bounds(int64_t offset, size_t bytes, uint32_t manner,
+                                    size_t object_bytes, const char *place);
+WEFT_API void weft_sim_check_division(uint32_t is_by_zero, uint32_t overflows, const char *place);
 WEFT_API void weft_sim_trap(const char *place);
 WEFT_API void weft_sim_item(const int64_t *index, uint32_t rank);
 /* Names the barrier or shuffle that follows. Each in the program has a `number` of its own. */

@@ -15,6 +15,9 @@ WEFT_CAPTURE(model);
 static int grid[5000];
 WEFT_CAPTURE(grid);
 
+static _Atomic int level = 4;
+WEFT_CAPTURE(level);
+
 static _Alignas(64) float aligned[4];
 WEFT_CAPTURE(aligned);
 
@@ -54,13 +57,27 @@ __attribute__((noinline)) static double weigh(__typeof__(model) copy, int64_t i)
     return copy.factor[i % 3];
 }
 
+typedef struct {
+    const int *from;
+    double *to;
+} route;
+
+// NOLINTNEXTLINE(misc-no-recursion): this keeps the struct in memory
+static void carry(const route *r, int n) {
+    if (n > 1) carry(r, n - 1);
+    *r->to = *r->to / 2 + r->from[n];
+}
+
 MATCHES_HOST(read_in_every_way, 1e-15) {
     out[0] = scaled(x);
     out[1] = (double)(first_above(grid, grid + COUNT_OF(grid), (int)i * 70) - grid);
     out[2] = compound((int)i % 9);
     out[3] = weigh(model, i) + model.tag;
     out[4] = *(i % 2 ? &scale : &gravity) + other_scale();
-    out[5] = aligned[i % 4];
+    out[5] = (double)aligned[i % 4] + level;
+    const double *either[] = {&scale, &gravity};
+    out[11] = *either[i % 2];
+    carry(&(route){grid, out + 12}, (int)i % 7);
     memcpy(out + 6, model.factor, (size_t)(i % 4) * sizeof *out);
     for (const int *at = grid + i; at != grid + 300; at++) out[10] += *at;
 }
@@ -99,11 +116,11 @@ TEST(a_reducer_may_read_them_too) {
 }
 
 static int order = 3;
+static char letters[] = "weft";
 static double weights[] = {0.5, 0.25, 0.125, 2};
 static const char *names[] = {"warp", "weft"};
 static double *middle = weights + 2;
 static double knots[200] = {[7] = 1, [100] = 2};
-static int written_by_the_host_alone = 1;
 
 __attribute__((noinline)) static double pick(double *from, int64_t i) { return from[i]; }
 
@@ -112,13 +129,11 @@ MATCHES_HOST(read_unwritten, 0) {
     out[0] = order + weights[i % 4] + middle[i % 2];
     out[1] = names[i % 2][i % 4] + primes[i % 4];
     out[2] = pick(knots, i);
-    out[3] = written_by_the_host_alone;
+    out[3] = hidden_setting() + (double)(strchr(letters, letters[i % 4]) - letters);
 }
 
 TEST(statics_that_nothing_writes_need_no_capture) {
-#if !defined WEFT_DEVICE_PASS
-    written_by_the_host_alone = (int)random_in(2, 99);
-#endif
+    change_hidden_setting((int)random_in(2, 99));
     read_unwritten(state);
 }
 

@@ -108,11 +108,16 @@ __attribute__((noinline)) static double integrate(double (*f)(double), double to
     return to * (f(0) + 4 * f(to / 2) + f(to)) / 6;
 }
 
+typedef double rule(double (*)(double), double);
+static double at_end(double (*f)(double), double to) { return f(to); }
+
 MATCHES_HOST(function_pointers, 1e-15) {
     double (*local[3])(double) = {halve, größe, i % 2 ? sqrt : halve};
     local[i % 2] = fabs;
     out[0] = integrate(i % 3 ? halve : größe, x) + integrate(sin, x);
     out[1] = local[i % 3](x);
+    static rule *const rules[] = {integrate, at_end};
+    out[2] = rules[i % 2](halve, x) + (rules[i % 3 / 2] == at_end);
 }
 
 /* AMD's own layout would put `wide` at 8. */

@@ -49,6 +49,9 @@ TEST(each_misuse_of_a_variable_is_refused) {
          "both reads the host's variable v and stands for its address"},
         {"double (*hook)(double); WEFT_CAPTURE(hook);", "out[i] = hook(1);",
          "function pointer that may be the host's"},
+        {"static struct { const char *name; int n; } s = {\"s\", 1}; void set(void) {\n#ifndef "
+         "WEFT_DEVICE_PASS\ns.n = 2;\n#endif\n}",
+         "out[i] = s.n;", "Add WEFT_CAPTURE(s);"},
         {"static _Thread_local int n;", "n++;", "thread-local variable n"},
     };
     assert_refused(cases, COUNT_OF(cases));
@@ -82,6 +85,11 @@ TEST(each_hazard_is_refused_with_its_line) {
          "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
         {"", "printf(\"%n\", p);", "the printf conversion %n"},
         {"", "printf(\"%d\", i);", "values do not match its format"},
+        {"static const int steel = 1;", "*(const void **)p = &steel;",
+         "a store of a function's or constant's address"},
+        {"static const int steel = 1; __attribute__((noinline)) static int is(void *q) { return q "
+         "== &steel; }",
+         "out[i] = is(p);", "a comparison of a passed pointer"},
         {"static const int steel = 1;", "out[i] = p == &steel;",
          "a comparison of a passed pointer"},
         {"static const struct n { const struct n *next; int v; } ring[] = {{ring + 1, 1}, {ring, "
@@ -139,6 +147,8 @@ TEST(the_two_compilations_must_agree) {
     write_kernel("WEFT_FOR", "double f();", "out[i] = f(1);");
     write_source("f.c", "double f(double x) { return x; }\n");
     assert_contains(fails("weftcc -w -std=c11 app.c f.c"), "does not match its definition");
+    write_kernel("WEFT_FOR", "double f();", "out[i] = f(1.0);");
+    succeeds("weftcc -w -std=c11 app.c f.c");
     assert_contains(fails("weftcc -w -std=c11 -funsigned-bitfields app.c f.c"),
                     "-funsigned-bitfields");
 }

@@ -11,7 +11,9 @@
 #ifdef WEFT_DEVICE_PASS
 void weft_gpu_barrier(void);
 uint32_t weft_gpu_wave_size(void);
+enum { TOO_MANY = 1 };
 #else
+enum { TOO_MANY = 0 }; /* or gcc would warn */
 static void weft_gpu_barrier(void) {}
 static uint32_t weft_gpu_wave_size(void) { return 1; }
 #endif
@@ -38,6 +40,11 @@ WEFT_FOR(meet, (i), (int64_t, absent), (int64_t, astray), (volatile int *, out))
     weft_gpu_barrier();
 }
 
+WEFT_FOR(overshoot, (i), (double *, to)) {
+    const double local[] = {to[0], to[1], to[2]};
+    for (int k = 0; k < 3 + TOO_MANY; k++) to[3] += local[k];
+}
+
 #line 200
 static double read_on_host(const volatile double *u) { return u[3]; }
 
@@ -47,7 +54,7 @@ static void misuse_memory(const char *s, double *u) {
     double *other = weft_alloc(weft_sim, "other", 4096);
     if (is(s, "past")) weft_for(weft_sim, weft_range(512, 1), smooth, u, 1);
     if (is(s, "before")) weft_for(weft_sim, weft_range(512, 1), smooth, u, -1);
-    if (is(s, "neighbour")) weft_for(weft_sim, weft_range(1, 1), smooth, u, other - u);
+    if (is(s, "neighbour")) weft_for(weft_sim, weft_range(1, 1), smooth, u, other - u + 600);
     if (is(s, "memmove")) weft_for(weft_sim, weft_range(1), shuffle, (char *)u, 4096);
     if (is(s, "misaligned"))
         weft_for(weft_sim, weft_range(1), peek, (void *)((char *)u + 4), other);
@@ -111,6 +118,7 @@ static int play(const char *s) {
     if (is(s, "order")) print_order();
     if (is(s, "divide")) weft_for(weft_sim, weft_range(9), divide, (int64_t *)u);
     if (is(s, "local")) weft_for(weft_sim, weft_range(1), look_up, u, 3, 0);
+    if (is(s, "unrolled")) weft_for(weft_sim, weft_range(1), overshoot, u);
     if (is(s, "constant")) weft_for(weft_sim, weft_range(1), look_up, u, 0, -1);
     if (is(s, "absent")) weft_for(weft_sim, weft_range(256), meet, 70, -1, (int *)u);
     if (is(s, "astray")) weft_for(weft_sim, weft_range(256), meet, -1, 70, (int *)u);
@@ -139,6 +147,8 @@ TEST(an_access_out_of_bounds_is_reported) {
     assert_reports("pinned", "past the end of \"pinned\" (72 bytes)", "at index (9)");
     assert_reports("local", "wrote 8 bytes past the end of a local variable (24 bytes)",
                    "simulator.c:109");
+    assert_reports("unrolled", "read 8 bytes past the end of a local variable (24 bytes)",
+                   "overshoot");
     assert_reports("constant", "read 8 bytes before the start of a constant (32 bytes)",
                    "simulator.c:109");
 }

@@ -8,9 +8,9 @@ static int open_with_program(void **state) {
     write_source(
         "app.c",
         "#include <weft.h>\n"
-        "static double scale = 2; WEFT_CAPTURE(scale);\n"
+        "static double scale = 0.5; WEFT_CAPTURE(scale);\n"
         "static double twice(double x) {\n"
-        "    return scale * x;\n"
+        "    return x / scale;\n"
         "}\n"
         "WEFT_REDUCE(total, (i), (weft_sum_f64, sum), (char, tag)) { *sum += twice(i + tag); }\n"
         "int main(void) { double sum; weft_reduce(weft_par, weft_range(3), total, &sum, 1); return "

@@ -20,7 +20,8 @@
 /* The payload follows, padded to 8 bytes. */
 typedef struct {
     uint32_t abi;
-    uint32_t is_bitcode; /* or else the text of clang's errors, shown if a kernel needs the file */
+    uint16_t is_bitcode; /* or else the text of clang's errors, shown if a kernel needs the file */
+    uint16_t is_forked;  /* whether its source asks which compiler is reading it */
     uint64_t id;
     uint64_t size;
 } weft_unit_header;

@@ -52,22 +52,8 @@ static LLVMValueRef pinned_offset(const gpu_program *program, LLVMBuilderRef bui
                                   LLVMValueRef address) {
     if (!is_offset(address) || !moves(program, LLVMGetGEPSourceElementType(address)))
         return address;
-    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(address), 0);
-    LLVMValueRef sum = int64(0);
-    for (int k = 1; k < LLVMGetNumOperands(address); k++) {
-        LLVMValueRef index = LLVMGetOperand(address, (unsigned)k), step;
-        if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            const unsigned member = (unsigned)LLVMConstIntGetZExtValue(index);
-            step = int64(LLVMOffsetOfElement(program->host_layout, type, member));
-            type = LLVMStructGetTypeAtIndex(type, member);
-        } else {
-            type = LLVMGetElementType(type);
-            step = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, index, int_type(64), true, ""),
-                                int64(host_size(program, type)), "");
-        }
-        sum = LLVMBuildAdd(builder, sum, step, "");
-    }
-    return build_offset(builder, pinned_offset(program, builder, LLVMGetOperand(address, 0)), sum);
+    return build_offset(builder, pinned_offset(program, builder, LLVMGetOperand(address, 0)),
+                        build_distance(builder, program->host_layout, address));
 }
 
 // NOLINTEND(misc-no-recursion)

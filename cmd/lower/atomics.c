@@ -104,7 +104,10 @@ static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicO
     if (both || order == LLVMAtomicOrderingRelease) fence_before(i, leading);
     if (!LLVMIsAStoreInst(i) && (both || order == LLVMAtomicOrderingAcquire))
         fence_before(LLVMGetNextInstruction(i), "weft_gpu_fence");
-    if (LLVMIsALoadInst(i) || LLVMIsAStoreInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
+    /* A volatile load is as good as a relaxed one, and also exists for constants and parameters. */
+    if (LLVMIsALoadInst(i)) LLVMSetVolatile(i, true);
+    if (LLVMIsALoadInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingNotAtomic);
+    else if (LLVMIsAStoreInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
     else call_library(program, i);
 }
 

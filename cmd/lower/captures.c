@@ -17,7 +17,7 @@ static void capture(capture_list *list, const gpu_program *program, LLVMValueRef
 }
 
 static bool is_unwritten(LLVMValueRef variable) {
-    flow uses = {.sees_all_functions = false};
+    flow uses = {.indirect_calls = ANYTHING};
     follow_address(&uses, variable);
     forget_flow(&uses);
     return !uses.write && !uses.escape;
@@ -41,9 +41,16 @@ static bool is_linked_with_constants(LLVMValueRef variable) {
     return points_to_some || is_in_a_constant(variable);
 }
 
+static bool is_in_forked_file(const linked_program *source, LLVMValueRef variable) {
+    for (size_t k = 0; k < source->forked.count; k++)
+        if (starts_with(name_of(variable), source->forked.item[k])) return true;
+    return false;
+}
+
 /*
  * Only the host compiler sees code under #ifndef WEFT_DEVICE_PASS. So if it has left the variable
- * writable, kernels read the host's; and if it has shrunk or split it, something writes it.
+ * writable, kernels read the host's; and if it has shrunk or split it, something writes it. Where
+ * neither can be told or done, a file with such code needs a capture.
  */
 static void admit_unwritten(capture_list *list, const gpu_program *program,
                             const linked_program *source, LLVMValueRef variable) {
@@ -52,7 +59,8 @@ static void admit_unwritten(capture_list *list, const gpu_program *program,
     if (host ? host->bytes < size : find_symbol(source, text_of("%s.0", name_of(variable))) != NULL)
         return;
     if (host && !is_linked_with_constants(variable)) capture(list, program, variable, size);
-    else LLVMSetGlobalConstant(variable, true);
+    else if (!is_in_forked_file(source, variable) || (!host && !is_in_a_function(variable)))
+        LLVMSetGlobalConstant(variable, true);
 }
 
 capture_list find_captures(const gpu_program *program, const linked_program *source) {

@@ -17,6 +17,9 @@
 static const char general_cure[] =
     "Do without it, or define the kernel for the host only (WEFT_HOST_FOR and its kin).";
 
+static const char print_cure[] =
+    "Use a constant format that fits its values (an index needs %ld), and ignore the result.";
+
 void mark_hazard(LLVMValueRef instruction, const char *what, const char *cure) {
     while (LLVMIsAPHINode(instruction)) instruction = LLVMGetNextInstruction(instruction);
     build_call(build_before(instruction), text_of(HAZARD "%s\n%s", what, cure), void_type(), NULL,
@@ -88,28 +91,20 @@ static void refuse(inspection *state, const trail *at, const char *what, const c
 
 // NOLINTBEGIN(misc-no-recursion): these follow the program's values and calls
 
-/* Whether a pointer can be the address of a function or constant, or else one passed in. */
-static bool may_be(bool own, LLVMValueRef pointer, int depth) {
-    pointer = base_of(pointer);
-    if (LLVMIsALoadInst(pointer)) {
-        LLVMValueRef source = base_of(LLVMGetOperand(pointer, 0));
-        return !LLVMIsAAllocaInst(source) && own == (LLVMIsAGlobalValue(source) != NULL);
-    }
-    if (!LLVMIsASelectInst(pointer) && !LLVMIsAPHINode(pointer))
-        return own && LLVMIsAGlobalValue(pointer);
-    for (int k = 0; depth > 0 && k < LLVMGetNumOperands(pointer); k++)
-        if (LLVMTypeOf(LLVMGetOperand(pointer, (unsigned)k)) == LLVMTypeOf(pointer) &&
-            may_be(own, LLVMGetOperand(pointer, (unsigned)k), depth - 1))
-            return true;
-    return false;
-}
-
 /* The GPU has its own copy of each function and constant, so the host's address never matches. */
 static bool compares_with_host_address(LLVMValueRef comparison) {
     LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
-    if (!is_pointer(a)) return false;
-    return (may_be(true, a, 3) && !may_be(true, b, 3) && may_be(false, b, 3)) ||
-           (may_be(true, b, 3) && !may_be(true, a, 3) && may_be(false, a, 3));
+    if (!is_pointer(a) || LLVMIsNull(b)) return false;
+    const unsigned left = find_origins(a, NULL), right = find_origins(b, NULL);
+    return (left & OWN_ORIGINS && (right & ~FROM_STACK) == FROM_OUTSIDE) ||
+           (right & OWN_ORIGINS && (left & ~FROM_STACK) == FROM_OUTSIDE);
+}
+
+/* Nor would the host know the GPU's. */
+static bool hands_out_own_address(LLVMValueRef store) {
+    return is_pointer(LLVMGetOperand(store, 0)) &&
+           find_origins(LLVMGetOperand(store, 0), NULL) & FROM_CONSTANT &&
+           find_origins(LLVMGetOperand(store, 1), NULL) == FROM_OUTSIDE;
 }
 
 /* PTX has no way to write a constant that leads back to itself. */
@@ -144,7 +139,8 @@ static const char *call_obstacle(LLVMValueRef call) {
             !length && !LLVMGetNumArgOperands(call) && LLVMTypeOf(call) == void_type();
         return only_a_barrier ? NULL : "inline assembly";
     }
-    if (!points_to_own_constant(called)) return "a function pointer that may be the host's";
+    if (find_origins(called, NULL) & ~OWN_ORIGINS)
+        return "a function pointer that may be the host's";
     if (starts_with(name, "llvm.va_")) return "a function with variable arguments";
     if (is_listed(
             name,
@@ -171,6 +167,10 @@ static const char *obstacle(const gpu_program *program, LLVMValueRef i) {
         return compares_with_host_address(i)
                    ? "a comparison of a passed pointer with the address of a function or constant"
                    : NULL;
+    case LLVMStore:
+        return hands_out_own_address(i)
+                   ? "a store of a function's or constant's address, for others to see"
+                   : atomic_obstacle(program, i);
     case LLVMInvoke: return "exception handling";
     case LLVMIndirectBr: return "a computed goto";
     case LLVMAlloca:
@@ -203,13 +203,17 @@ static void inspect_declaration(inspection *state, LLVMValueRef global, const tr
         return;
     }
     LLVMValueRef provided = LLVMGetNamedFunction(state->libc, name);
-    if (is_listed(name, "llvm.* weft.* weft_gpu_*") || (provided && !LLVMIsDeclaration(provided)))
+    if (is_listed(name, "llvm.* weft.* weft_gpu_* weft_sim_check_*") ||
+        (provided && !LLVMIsDeclaration(provided)))
         return;
     if (at && callee_of(at->instruction) == global && is_print(at->instruction)) return;
     state->missed_a_definition = true;
-    refuse(state, at, text_of(LLVMIsAFunction(global) ? "%s()" : "the constant %s", name),
-           "Define it in an object or static library that weftcc compiles, or define the kernel "
-           "for the host only.");
+    refuse(
+        state, at, text_of(LLVMIsAFunction(global) ? "%s()" : "the constant %s", name),
+        is_listed(name, "exit _exit _Exit")
+            ? "Call abort() or assert() instead."
+            : "If it is yours, define it in an object or static library that weftcc compiles. Or "
+              "define the kernel for the host only.");
 }
 
 static void inspect_constant(inspection *state, LLVMValueRef value, const trail *at) {
@@ -234,7 +238,7 @@ static void inspect_function(inspection *state, LLVMValueRef f, const trail *cal
     EACH_INSTRUCTION(i, f) {
         const trail here = {caller, i};
         const char *what = obstacle(state->program, i);
-        if (what) refuse(state, &here, what, general_cure);
+        if (what) refuse(state, &here, what, is_print(i) ? print_cure : general_cure);
         for (int k = 0; k < LLVMGetNumOperands(i); k++)
             inspect_constant(state, LLVMGetOperand(i, (unsigned)k), &here);
     }

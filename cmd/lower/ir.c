@@ -154,6 +154,12 @@ LLVMValueRef base_of(LLVMValueRef pointer) {
     return pointer;
 }
 
+bool has_constant_indices(LLVMValueRef address) {
+    for (int k = 1; k < LLVMGetNumOperands(address); k++)
+        if (!LLVMIsAConstantInt(LLVMGetOperand(address, (unsigned)k))) return false;
+    return true;
+}
+
 unsigned operand_number(LLVMUseRef use) {
     unsigned number = 0;
     while (LLVMGetOperandUse(LLVMGetUser(use), number) != use) number++;
@@ -166,7 +172,8 @@ bool is_only_called(LLVMValueRef function) {
         if (!LLVMIsACallInst(user) || operand_number(use) < LLVMGetNumArgOperands(user))
             return false;
     }
-    return is_local_symbol(function);
+    return is_local_symbol(function) ||
+           LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage; /* a library's */
 }
 
 LLVMValueRef function_of(LLVMValueRef instruction) {
@@ -257,6 +264,26 @@ LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type, unsigned ali
 
 LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset) {
     return LLVMBuildGEP2(builder, int_type(8), pointer, &offset, 1, "");
+}
+
+LLVMValueRef build_distance(LLVMBuilderRef builder, LLVMTargetDataRef layout,
+                            LLVMValueRef address) {
+    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(address), 0);
+    LLVMValueRef sum = int64(0);
+    for (int k = 1; k < LLVMGetNumOperands(address); k++) {
+        LLVMValueRef index = LLVMGetOperand(address, (unsigned)k), step;
+        if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            const unsigned member = (unsigned)LLVMConstIntGetZExtValue(index);
+            step = int64(LLVMOffsetOfElement(layout, type, member));
+            type = LLVMStructGetTypeAtIndex(type, member);
+        } else {
+            type = LLVMGetElementType(type);
+            step = LLVMBuildMul(builder, LLVMBuildIntCast2(builder, index, int_type(64), true, ""),
+                                int64(LLVMABISizeOfType(layout, type)), "");
+        }
+        sum = LLVMBuildAdd(builder, sum, step, "");
+    }
+    return sum;
 }
 
 void replace(LLVMValueRef instruction, LLVMValueRef with) {

@@ -67,6 +67,7 @@ const char *callee_name(LLVMValueRef instruction);
 /* What a pointer was derived from, by offsets and casts. */
 LLVMValueRef base_of(LLVMValueRef pointer);
 bool is_offset(LLVMValueRef value); /* a getelementptr, as an instruction or a constant */
+bool has_constant_indices(LLVMValueRef address);
 unsigned operand_number(LLVMUseRef use);
 /* Whether every use of a function is a call of it. */
 bool is_only_called(LLVMValueRef function);
@@ -93,6 +94,8 @@ LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef re
 /* A stack slot in the function around `instruction`, as a plain pointer. Moves the builder. */
 LLVMValueRef stack_slot(LLVMValueRef instruction, LLVMTypeRef type, unsigned alignment);
 LLVMValueRef build_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset);
+/* The bytes that a getelementptr adds. If that is a constant it builds nothing. */
+LLVMValueRef build_distance(LLVMBuilderRef builder, LLVMTargetDataRef layout, LLVMValueRef address);
 void replace(LLVMValueRef instruction, LLVMValueRef with);
 
 #endif

@@ -1,4 +1,5 @@
 /* Cuts host bitcode off from the host: its roots, its variables, its processor and its ABI. */
+#include "lower/flow.h"
 #include "lower/lower.h"
 
 #include <llvm-c/Comdat.h>
@@ -88,6 +89,44 @@ static void pass_structs_by_pointer(const gpu_program *program) {
     }
 }
 
+/* A call through `double f();` has a type of its own, even where its arguments fit the definition.
+ */
+static void match_old_style_call(LLVMValueRef call) {
+    LLVMValueRef f = callee_of(call);
+    if (!f || LLVMIsDeclaration(f)) return;
+    LLVMTypeRef type = LLVMGlobalGetValueType(f);
+    const unsigned count = LLVMGetNumArgOperands(call);
+    if (type == LLVMGetCalledFunctionType(call) || count != LLVMCountParams(f) ||
+        LLVMGetReturnType(type) != LLVMTypeOf(call))
+        return;
+    LLVMValueRef arguments[count + 1];
+    for (unsigned k = 0; k < count; k++) {
+        arguments[k] = LLVMGetOperand(call, k);
+        if (LLVMTypeOf(arguments[k]) != LLVMTypeOf(LLVMGetParam(f, k))) return;
+    }
+    replace(call, LLVMBuildCall2(build_before(call), type, f, arguments, count, ""));
+}
+
+/* clang initialises a local such as {&a, &b} from a constant, in which no variable can be replaced.
+ */
+static void inline_initialiser(LLVMValueRef call) {
+    LLVMValueRef source =
+        starts_with(callee_name(call), "llvm.memcpy") ? LLVMGetOperand(call, 1) : NULL;
+    if (!source || !starts_with(name_of(source), "__const.")) return;
+    value_set named = {.count = 0};
+    find_reach(LLVMGetInitializer(source), &named);
+    bool names_variable = false;
+    for (size_t k = 0; k < named.count; k++)
+        names_variable |=
+            LLVMIsAGlobalVariable(named.item[k]) && !LLVMIsGlobalConstant(named.item[k]);
+    forget_values(&named);
+    if (!names_variable) return;
+    LLVMSetAlignment(
+        LLVMBuildStore(build_before(call), LLVMGetInitializer(source), LLVMGetOperand(call, 0)),
+        LLVMGetAlignment(source));
+    LLVMInstructionEraseFromParent(call);
+}
+
 static void internalise(LLVMValueRef global) {
     if (LLVMIsDeclaration(global)) return;
     LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -115,4 +154,8 @@ void isolate(const gpu_program *program, kernel_list kernels) {
     hide_variables(program->module);
     make_private(program, kernels);
     pass_structs_by_pointer(program);
+    EACH_FUNCTION(f, program->module) {
+        EACH_INSTRUCTION(i, f) match_old_style_call(i);
+        EACH_INSTRUCTION(i, f) inline_initialiser(i);
+    }
 }

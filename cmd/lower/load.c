@@ -104,6 +104,7 @@ static LLVMModuleRef load_unit(const weft_unit_header *header, const char *paylo
         claim_body(unit, k, n);
     }
     if (unit) name_statics(unit, header->id);
+    if (header->is_forked) add(&program->forked, text_of(WEFT_STATIC_ALIAS, header->id, ""));
     return unit;
 }
 

@@ -53,6 +53,7 @@ typedef struct {
     words unreadable;     /* clang's errors for the files that it could not compile */
     host_symbol *symbols; /* that it defines, by name */
     size_t symbol_count;
+    words forked; /* the prefixes of statics in files with code for one compiler only */
     bool has_line_tables;
 } linked_program;
 
@@ -77,6 +78,11 @@ capture_list find_captures(const gpu_program *program, const linked_program *sou
 void isolate(const gpu_program *program, kernel_list kernels);
 void make_private(const gpu_program *program, kernel_list kernels);
 
+/* sim_early.c: checks that the simulator needs made before any optimisation. */
+void add_early_checks(const gpu_program *program);
+bool is_early_check(LLVMValueRef instruction);
+void remove_early_checks(const gpu_program *program);
+
 /* flatten.c: inlines and simplifies until constants have reached everywhere. */
 void flatten(const gpu_program *program);
 void mark_for_inlining(const gpu_program *program);
@@ -85,6 +91,7 @@ void mark_for_inlining(const gpu_program *program);
 void lower_variables(const gpu_program *program, const linked_program *source,
                      capture_list captures);
 const char *variable_name(LLVMValueRef global);
+bool is_in_a_function(LLVMValueRef global);
 
 /* stack.c: guards recursion, and finds how much stack each kernel's calls need. */
 void plan_stacks(const gpu_program *program, kernel_list kernels);

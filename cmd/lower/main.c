@@ -35,6 +35,12 @@ static void start_llvm(void) {
     LLVMContextSetDiagnosticHandler(llvm(), on_diagnostic, NULL);
 }
 
+static bool wants(const request *r, const char *patterns) {
+    for (size_t k = 0; k < r->targets.count; k++)
+        if (is_listed(r->targets.item[k], patterns)) return true;
+    return false;
+}
+
 /* The kernels' own code, checked, and the same for every vendor. NVIDIA's rules stand for a GPU's.
  */
 static gpu_program prepare_bodies(const request *r, const linked_program *source) {
@@ -45,13 +51,14 @@ static gpu_program prepare_bodies(const request *r, const linked_program *source
                            .library_dir = r->library_dir};
     program.layout = LLVMCreateTargetDataLayout(program.machine);
     retarget(&program, program.module);
-    const capture_list captures = find_captures(&program, source);
     narrow_nexttoward(&program);
     link_own_libraries(&program, WORDS("complex_math", "complex_math_float", "complex_arithmetic",
                                        "complex_arithmetic_float", "derived_math", "stdio",
                                        "stdlib", "string"));
+    const capture_list captures = find_captures(&program, source);
     isolate(&program, source->kernels);
     mark_hazards(&program);
+    if (wants(r, "sim")) add_early_checks(&program);
     flatten(&program);
     lower_variables(&program, source, captures);
     plan_stacks(&program, source->kernels);
@@ -63,12 +70,6 @@ static gpu_program prepare_bodies(const request *r, const linked_program *source
     link_own_libraries(&program, WORDS("calls", "output"));
     lower_atomics(&program);
     return program;
-}
-
-static bool wants(const request *r, const char *patterns) {
-    for (size_t k = 0; k < r->targets.count; k++)
-        if (is_listed(r->targets.item[k], patterns)) return true;
-    return false;
 }
 
 int main(int argc, const char **argv) {
@@ -98,6 +99,7 @@ int main(int argc, const char **argv) {
         host.layout = LLVMCreateTargetDataLayout(machine);
         retarget(&host, host.module);
     }
+    remove_early_checks(&bodies);
     if (!source.has_line_tables) {
         LLVMStripModuleDebugInfo(bodies.module);
         LLVMStripModuleDebugInfo(host.module);

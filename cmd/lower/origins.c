@@ -1,52 +1,68 @@
-/* Follows a pointer backwards to the constants that it can come from, and those to what they name.
- */
+/* Follows a pointer backwards to where it can come from, and a constant to what it names. */
 #include "lower/flow.h"
 
 typedef struct {
-    value_set *origins;
+    value_set *constants;
+    unsigned kinds;
     value_set seen[FLOW_LEVELS];
 } search;
 
 // NOLINTBEGIN(misc-no-recursion): these follow the program's values and calls
 
 /* Traces what `value` gives after so many `loads`. */
-static bool trace(search *s, LLVMValueRef value, int loads);
+static void trace(search *s, LLVMValueRef value, int loads);
 
-static bool trace_operands(search *s, LLVMValueRef value, int first, int loads) {
+static void trace_operands(search *s, LLVMValueRef value, int first, int loads) {
     for (int k = first; k < LLVMGetNumOperands(value); k++)
-        if (!trace(s, LLVMGetOperand(value, (unsigned)k), loads)) return false;
-    return true;
+        trace(s, LLVMGetOperand(value, (unsigned)k), loads);
 }
 
-static bool trace_constant(search *s, LLVMValueRef value, int loads) {
-    if (!LLVMIsAGlobalValue(value))
-        return !LLVMIsAConstantExpr(value) && trace_operands(s, value, 0, loads);
-    if (LLVMIsAGlobalVariable(value) && !LLVMIsGlobalConstant(value)) return false;
-    if (loads == 0) include(s->origins, value);
-    if (loads == 0 || !LLVMIsAGlobalVariable(value) || LLVMIsDeclaration(value)) return true;
-    return trace(s, LLVMGetInitializer(value), loads - 1);
+static void trace_constant(search *s, LLVMValueRef value, int loads, origin kind) {
+    value = base_of(value);
+    if (LLVMIsAConstantExpr(value) ||
+        (LLVMIsAGlobalVariable(value) && !LLVMIsGlobalConstant(value))) {
+        s->kinds |= FROM_OUTSIDE;
+    } else if (!LLVMIsAGlobalValue(value)) {
+        for (int k = 0; k < LLVMGetNumOperands(value); k++)
+            trace_constant(s, LLVMGetOperand(value, (unsigned)k), loads, kind);
+    } else if (loads == 0) {
+        s->kinds |= kind;
+        if (s->constants) include(s->constants, value);
+    } else if (LLVMIsAGlobalVariable(value) && !LLVMIsDeclaration(value)) {
+        trace_constant(s, LLVMGetInitializer(value), loads - 1, FROM_TABLE);
+    }
 }
 
-static bool trace_callers(search *s, LLVMValueRef parameter, int loads) {
+static void trace_argument(search *s, LLVMValueRef call, unsigned number, int loads) {
+    if (number < LLVMGetNumArgOperands(call)) trace(s, LLVMGetOperand(call, number), loads);
+}
+
+static void trace_callers(search *s, LLVMValueRef parameter, int loads) {
     LLVMValueRef f = LLVMGetParamParent(parameter);
     unsigned number = 0;
     while (LLVMGetParam(f, number) != parameter) number++;
-    if (!is_only_called(f)) return false;
-    EACH_USE(use, f) {
-        LLVMValueRef call = LLVMGetUser(use);
-        if (number >= LLVMGetNumArgOperands(call) || !trace(s, LLVMGetOperand(call, number), loads))
-            return false;
-    }
-    return true;
+    if (is_called_by_patterns(f)) s->kinds |= FROM_OUTSIDE;
+    EACH_USE(use, f)
+        if (callee_of(LLVMGetUser(use)) == f) trace_argument(s, LLVMGetUser(use), number, loads);
+    if (is_only_called(f) || is_called_by_patterns(f)) return;
+    EACH_FUNCTION(caller, LLVMGetGlobalParent(f))
+        EACH_INSTRUCTION(i, caller)
+            if (is_indirect_call(i) && may_call_indirectly(i, f))
+                trace_argument(s, i, number, loads);
 }
 
-static bool trace_results(search *s, LLVMValueRef f, int loads) {
-    if (!f || LLVMIsDeclaration(f)) return false;
-    EACH_BLOCK(block, f) {
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-        if (LLVMIsAReturnInst(end) && !trace_operands(s, end, 0, loads)) return false;
-    }
-    return true;
+static void trace_returns(search *s, LLVMValueRef f, int loads) {
+    if (LLVMIsDeclaration(f)) s->kinds |= FROM_OUTSIDE;
+    EACH_BLOCK(block, f)
+        if (LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
+            trace_operands(s, LLVMGetBasicBlockTerminator(block), 0, loads);
+}
+
+static void trace_results(search *s, LLVMValueRef call, int loads) {
+    if (callee_of(call)) trace_returns(s, callee_of(call), loads);
+    else
+        EACH_FUNCTION(f, LLVMGetGlobalParent(function_of(call)))
+            if (may_call_indirectly(call, f)) trace_returns(s, f, loads);
 }
 
 /* LLVM turns a copy of 8 bytes into a load and a store of an integer. */
@@ -54,37 +70,36 @@ static bool may_be_pointer(LLVMValueRef value) {
     return is_pointer(value) || (LLVMIsALoadInst(value) && LLVMTypeOf(value) == int_type(64));
 }
 
-/* Traces the pointers that are put in a local object. Its other members cannot be called. */
-static bool trace_contents(search *s, LLVMValueRef object, int loads) {
-    flow uses = {.sees_all_functions = true};
+/* Traces the pointers that are put in a local object. */
+static void trace_contents(search *s, LLVMValueRef object, int loads) {
+    flow uses = {.indirect_calls = BY_TYPE};
     follow_address(&uses, object);
-    bool known = !uses.escape;
-    for (size_t k = 0; known && k < uses.derived[0].count; k++)
+    if (uses.escape) s->kinds |= FROM_OUTSIDE;
+    for (size_t k = 0; k < uses.derived[0].count; k++)
         EACH_USE(use, uses.derived[0].item[k]) {
             LLVMValueRef user = LLVMGetUser(use);
-            if (LLVMIsAStoreInst(user) && operand_number(use) == 1) {
-                if (may_be_pointer(LLVMGetOperand(user, 0)))
-                    known &= trace(s, LLVMGetOperand(user, 0), loads - 1);
-            } else if (is_listed(callee_name(user), "llvm.memcpy* llvm.memmove*") &&
-                       operand_number(use) == 0) {
-                known &= trace(s, LLVMGetOperand(user, 1), loads);
-            }
+            if (LLVMIsAStoreInst(user) && operand_number(use) == 1 &&
+                may_be_pointer(LLVMGetOperand(user, 0)))
+                trace(s, LLVMGetOperand(user, 0), loads - 1);
+            else if (is_listed(callee_name(user), "llvm.memcpy* llvm.memmove*") &&
+                     operand_number(use) == 0)
+                trace(s, LLVMGetOperand(user, 1), loads);
         }
     forget_flow(&uses);
-    return known;
 }
 
-static bool trace(search *s, LLVMValueRef value, int loads) {
+static void trace(search *s, LLVMValueRef value, int loads) {
     value = base_of(value);
-    if (loads == FLOW_LEVELS) return false;
-    if (!include(&s->seen[loads], value)) return true;
-    if (LLVMIsAConstant(value)) return trace_constant(s, value, loads);
-    if (LLVMIsAArgument(value)) return trace_callers(s, value, loads);
-    if (LLVMIsACallInst(value)) return trace_results(s, callee_of(value), loads);
-    if (LLVMIsALoadInst(value)) return trace(s, LLVMGetOperand(value, 0), loads + 1);
-    if (LLVMIsAAllocaInst(value)) return loads > 0 && trace_contents(s, value, loads);
-    if (LLVMIsASelectInst(value)) return trace_operands(s, value, 1, loads);
-    return LLVMIsAPHINode(value) && trace_operands(s, value, 0, loads);
+    if (loads == FLOW_LEVELS) s->kinds |= FROM_OUTSIDE;
+    else if (!include(&s->seen[loads], value)) return;
+    else if (LLVMIsAConstant(value)) trace_constant(s, value, loads, FROM_CONSTANT);
+    else if (LLVMIsAArgument(value)) trace_callers(s, value, loads);
+    else if (LLVMIsACallInst(value)) trace_results(s, value, loads);
+    else if (LLVMIsALoadInst(value)) trace(s, LLVMGetOperand(value, 0), loads + 1);
+    else if (LLVMIsAAllocaInst(value) && loads > 0) trace_contents(s, value, loads);
+    else if (LLVMIsASelectInst(value) || LLVMIsAPHINode(value))
+        trace_operands(s, value, !!LLVMIsASelectInst(value), loads);
+    else s->kinds |= LLVMIsAAllocaInst(value) ? FROM_STACK : FROM_OUTSIDE;
 }
 
 void find_reach(LLVMValueRef constant, value_set *globals) {
@@ -102,16 +117,9 @@ void find_reach(LLVMValueRef constant, value_set *globals) {
 
 // NOLINTEND(misc-no-recursion)
 
-bool find_origins(LLVMValueRef pointer, value_set *origins) {
-    search s = {.origins = origins};
-    const bool known = trace(&s, pointer, 0);
+unsigned find_origins(LLVMValueRef pointer, value_set *constants) {
+    search s = {.constants = constants};
+    trace(&s, pointer, 0);
     for (int loads = 0; loads < FLOW_LEVELS; loads++) forget_values(&s.seen[loads]);
-    return known;
-}
-
-bool points_to_own_constant(LLVMValueRef pointer) {
-    value_set origins = {.count = 0};
-    const bool known = find_origins(pointer, &origins);
-    forget_values(&origins);
-    return known;
+    return s.kinds;
 }

@@ -28,7 +28,8 @@ static const char *match_format(LLVMValueRef call, const char *format, bool *is_
         for (unsigned k = 0; k < c.stars + (c.takes != WEFT_TAKES_NOTHING); k++, next++) {
             if (next >= LLVMGetNumArgOperands(call) ||
                 !suits(LLVMGetOperand(call, next), k < c.stars ? WEFT_TAKES_INT : c.takes))
-                return "a printf whose values do not match its format";
+                return text_of("a printf whose values do not match its format, at %.*s",
+                               (int)(c.end - format), format);
             is_string[next] |= k == c.stars && c.takes == WEFT_TAKES_STRING;
         }
         format = c.end;
@@ -41,7 +42,8 @@ static const char *match_formats(LLVMValueRef call, bool *is_string) {
     memset(is_string, false, LLVMGetNumArgOperands(call));
     value_set formats = {.count = 0};
     const char *fault =
-        find_origins(LLVMGetOperand(call, format_operand(call)), &formats) ? NULL : unknown;
+        find_origins(LLVMGetOperand(call, format_operand(call)), &formats) & ~OWN_ORIGINS ? unknown
+                                                                                          : NULL;
     for (size_t k = 0; k < formats.count && !fault; k++) {
         const char *format = constant_text(formats.item[k]);
         fault = format ? match_format(call, format, is_string) : unknown;
@@ -58,7 +60,7 @@ bool prints_only_address(LLVMValueRef call, unsigned operand) {
 const char *print_obstacle(LLVMValueRef call) {
     if (!is_print(call)) return NULL;
     if (LLVMGetFirstUse(call)) return text_of("a use of the result of %s()", callee_name(call));
-    if (format_operand(call) && !points_to_own_constant(LLVMGetOperand(call, 0)))
+    if (format_operand(call) && find_origins(LLVMGetOperand(call, 0), NULL) & ~OWN_ORIGINS)
         return "output to a stream that may be neither stdout nor stderr";
     bool is_string[LLVMGetNumArgOperands(call)];
     return match_formats(call, is_string);

@@ -31,8 +31,7 @@ static LLVMValueRef place_of(const gpu_program *program, LLVMValueRef i) {
 
 static bool has_constant_offset(LLVMValueRef pointer) {
     for (; is_offset(pointer); pointer = LLVMGetOperand(pointer, 0))
-        for (int k = 1; k < LLVMGetNumOperands(pointer); k++)
-            if (!LLVMIsAConstant(LLVMGetOperand(pointer, (unsigned)k))) return false;
+        if (!has_constant_indices(pointer)) return false;
     return true;
 }
 
@@ -58,13 +57,10 @@ static void check_pointer(const gpu_program *program, LLVMValueRef i, unsigned o
         return;
     }
     LLVMTypeRef type = is_local ? LLVMGetAllocatedType(base) : LLVMGlobalGetValueType(base);
-    LLVMValueRef arguments[] = {pointer,
-                                size,
-                                int32(manner | (is_local ? 0 : WEFT_SIM_CONSTANT)),
-                                base,
-                                int64(LLVMABISizeOfType(program->layout, type)),
-                                place};
-    build_call(builder, "weft_sim_check_object", void_type(), arguments, COUNT_OF(arguments));
+    LLVMValueRef offset = LLVMBuildPtrDiff2(builder, int_type(8), pointer, base, "");
+    LLVMValueRef arguments[] = {offset, size, int32(manner | (is_local ? 0 : WEFT_SIM_CONSTANT)),
+                                int64(LLVMABISizeOfType(program->layout, type)), place};
+    build_call(builder, "weft_sim_check_bounds", void_type(), arguments, COUNT_OF(arguments));
 }
 
 static void check_access(const gpu_program *program, LLVMValueRef i) {
@@ -82,7 +78,9 @@ static void check_access(const gpu_program *program, LLVMValueRef i) {
 static void check_call(const gpu_program *program, LLVMValueRef i) {
     static uint32_t meetings;
     const char *name = callee_name(i);
-    if (is_listed(name, "llvm.memcpy* llvm.memmove* llvm.memset*")) {
+    if (is_early_check(i)) {
+        LLVMSetOperand(i, LLVMGetNumArgOperands(i) - 1, place_of(program, i));
+    } else if (is_listed(name, "llvm.memcpy* llvm.memmove* llvm.memset*")) {
         if (is_pointer(LLVMGetOperand(i, 1)))
             check_pointer(program, i, 1, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED);
         check_pointer(program, i, 0, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED + WEFT_SIM_WRITES);
@@ -96,16 +94,6 @@ static void check_call(const gpu_program *program, LLVMValueRef i) {
     }
 }
 
-static void check_divisor(const gpu_program *program, LLVMValueRef i) {
-    LLVMValueRef divisor = LLVMGetOperand(i, 1);
-    if (LLVMIsAConstant(divisor) || LLVMGetTypeKind(LLVMTypeOf(i)) != LLVMIntegerTypeKind) return;
-    LLVMValueRef place = place_of(program, i);
-    LLVMBuilderRef builder = build_before(i);
-    LLVMValueRef is_zero =
-        LLVMBuildZExt(builder, LLVMBuildIsNull(builder, divisor, ""), int_type(32), "");
-    build_call(builder, "weft_sim_check_divisor", void_type(), (LLVMValueRef[]){is_zero, place}, 2);
-}
-
 void add_sim_checks(const gpu_program *program) {
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) {
@@ -115,10 +103,6 @@ void add_sim_checks(const gpu_program *program) {
             case LLVMAtomicRMW:
             case LLVMAtomicCmpXchg: check_access(program, i); break;
             case LLVMCall: check_call(program, i); break;
-            case LLVMSDiv:
-            case LLVMUDiv:
-            case LLVMSRem:
-            case LLVMURem: check_divisor(program, i); break;
             default: break;
             }
         }

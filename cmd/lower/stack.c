@@ -102,11 +102,8 @@ void plan_stacks(const gpu_program *program, kernel_list kernels) {
                                 BODY_FUNCTION(program, k, join)};
         for (size_t n = 0; n < COUNT_OF(parts); n++) {
             const node *part = node_of(&graph, parts[n]);
-            /* Twice, since a chain can leave its cycle at a function that was measured half way
-             * round. */
-            const uint64_t size =
-                part->is_unforeseeable ? (recursive.count ? 2 : 1) * part->depth : 0;
-            if (size > k->stack_bytes) k->stack_bytes = size;
+            if (part->is_unforeseeable && part->depth > k->stack_bytes)
+                k->stack_bytes = part->depth;
         }
     }
     free(graph.nodes);

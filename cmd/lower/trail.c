@@ -42,6 +42,10 @@ static LLVMMetadataRef location_near(LLVMValueRef instruction) {
     return NULL;
 }
 
+const char *kernel_name_in(const char *function) {
+    return is_listed(function, "weft_item_of_*") ? strstr(function, "_of_") + strlen("_of_") : NULL;
+}
+
 typedef struct {
     const char *innermost; /* a place, or NULL */
     const char *chain;
@@ -54,7 +58,7 @@ static route route_to(const trail *at, const char *what) {
         for (LLVMMetadataRef location = location_near(at->instruction); location;
              location = LLVMDILocationGetInlinedAt(location)) {
             const char *function = function_at(location);
-            if (starts_with(function, "weft_item_of_")) function += strlen("weft_item_of_");
+            if (kernel_name_in(function)) function = kernel_name_in(function);
             else if (starts_with(function, "weft_")) continue;
             if (!found.innermost) found.innermost = place_of(location);
             if (what) found.chain = text_of(" -> %s (%s)%s", what, place_of(location), found.chain);

@@ -16,4 +16,7 @@ void report_refusal(const char *kernel_name, const trail *at, const char *what, 
 /* "file:line", and on a second line any inlined calls that lead there. NULL in Weft's own code. */
 const char *place_of_instruction(LLVMValueRef instruction);
 
+/* The kernel whose body a function is, by the function's name; or NULL. */
+const char *kernel_name_in(const char *function);
+
 #endif

@@ -23,8 +23,9 @@ typedef struct {
     const host_symbol *host; /* NULL if another library defines it, or nothing does */
     reference *references;
     size_t count;
-    bool is_written, copy_is_compared;
-    value_set copy; /* the pointers into it */
+    bool is_written;
+    value_set comparisons; /* of pointers that read */
+    value_set copy;        /* the pointers into it */
 } variable;
 
 const char *variable_name(LLVMValueRef global) {
@@ -36,8 +37,8 @@ const char *variable_name(LLVMValueRef global) {
     return text_of("%.*s", (int)strcspn(name, "."), name);
 }
 
-static bool is_in_a_function(const variable *v) {
-    const char *name = name_of(v->global);
+bool is_in_a_function(LLVMValueRef global) {
+    const char *name = name_of(global);
     return starts_with(name, WEFT_STATIC_PREFIX) &&
            strchr(strchr(name + strlen(WEFT_STATIC_PREFIX), '.') + 1, '.');
 }
@@ -52,17 +53,20 @@ static void gather(variable *v, LLVMValueRef address) {
             if (v->count % 256 == 0)
                 v->references = resize(v->references, v->count + 256, sizeof *v->references);
             reference *r = &v->references[v->count++];
-            *r = (reference){user, operand_number(use), {.sees_all_functions = true}};
+            *r = (reference){user, operand_number(use), {.indirect_calls = BY_ORIGIN}};
             follow_one_use(&r->flow, use);
             v->is_written |= r->flow.write != NULL;
-            v->copy_is_compared |= r->flow.read && r->flow.comparisons.count;
+            for (size_t k = 0; r->flow.read && k < r->flow.comparisons.count; k++)
+                include(&v->comparisons, r->flow.comparisons.item[k]);
         }
     }
 }
 
 /* The end of an array, say, must be the copy's if a pointer that reads is compared with it. */
 static bool wants_copy(const variable *v, const reference *r) {
-    return r->flow.read || (v->copy_is_compared && r->flow.comparisons.count);
+    for (size_t k = 0; k < r->flow.comparisons.count; k++)
+        if (contains(&v->comparisons, r->flow.comparisons.item[k])) return true;
+    return r->flow.read;
 }
 
 static LLVMValueRef comparison_with_outsider(const variable *v, const reference *r) {
@@ -84,7 +88,7 @@ static void judge(const variable *v, const reference *r) {
     const char *it = text_of("the host's variable %s", v->name);
     const char *add_capture =
         text_of("%s WEFT_CAPTURE(%s); after it",
-                is_in_a_function(v) ? "Move it to file scope, and add" : "Add", v->name);
+                is_in_a_function(v->global) ? "Move it to file scope, and add" : "Add", v->name);
     LLVMValueRef misuse = r->flow.escape ? r->flow.escape : comparison_with_outsider(v, r);
     if (LLVMIsThreadLocal(v->global))
         refuse(r->user, r, text_of("the host's thread-local variable %s", v->name),
@@ -159,6 +163,7 @@ static void lower_variable(variable *v) {
         forget_flow(&r->flow);
     }
     forget_values(&v->copy);
+    forget_values(&v->comparisons);
     free(v->references);
 }
 

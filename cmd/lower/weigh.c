@@ -50,6 +50,7 @@ static void profile_call(LLVMValueRef call, profile *p) {
 static void profile_function(const gpu_program *program, LLVMValueRef f, profile *p) {
     EACH_INSTRUCTION(i, f) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(i);
+        if (is_early_check(i)) continue;
         if (opcode == LLVMCall) {
             profile_call(i, p);
         } else if (opcode == LLVMLoad || opcode == LLVMStore) {

@@ -14,8 +14,9 @@ static uint64_t fnv1a(bytes content) {
     return hash;
 }
 
-static unit pack(bytes payload, bool is_bitcode) {
-    const weft_unit_header header = {WEFT_ABI, is_bitcode, fnv1a(payload) | 1, payload.size};
+static unit pack(bytes payload, bool is_bitcode, bool is_forked) {
+    const weft_unit_header header = {WEFT_ABI, is_bitcode, is_forked, fnv1a(payload) | 1,
+                                     payload.size};
     unit packed = {.id = header.id};
     append(&packed.record, &header, sizeof header);
     append(&packed.record, payload.data, payload.size);
@@ -23,7 +24,7 @@ static unit pack(bytes payload, bool is_bitcode) {
     return packed;
 }
 
-static unit excuse(char *reason) { return pack((bytes){reason, strlen(reason)}, false); }
+static unit excuse(char *reason) { return pack((bytes){reason, strlen(reason)}, false, false); }
 
 /* Its macros have been expanded for the host, and what the GPU needs of them is gone. */
 static unit excuse_preprocessed(const input *file, const char *text) {
@@ -55,5 +56,7 @@ unit run_device_pass(const build *b, const input *file, const char *text) {
                               "-U_FORTIFY_SOURCE", "-DWEFT_DEVICE_PASS", "-emit-llvm", "-c", "-x",
                               "c", file->path, "-o", bitcode));
     const bool is_compiled = run_step(b, WORDS(b->tools.clang), arguments, log) == 0;
-    return pack(read_file(is_compiled ? bitcode : log), is_compiled);
+    const char *source = is_compiled ? read_file(text).data : "";
+    return pack(read_file(is_compiled ? bitcode : log), is_compiled,
+                strstr(source, "WEFT_DEVICE_PASS") || strstr(source, "__clang__"));
 }

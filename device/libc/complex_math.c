@@ -29,6 +29,9 @@ static real times_exp(real factor, real x) {
     return x > largest_exponent ? factor * root * root : factor * exp(x);
 }
 
+real NAME(creal)(complex_real z) { return __real__ z; }
+real NAME(cimag)(complex_real z) { return __imag__ z; }
+complex_real NAME(conj)(complex_real z) { return make(creal(z), -cimag(z)); }
 real NAME(cabs)(complex_real z) { return hypot(creal(z), cimag(z)); }
 real NAME(carg)(complex_real z) { return atan2(cimag(z), creal(z)); }
 

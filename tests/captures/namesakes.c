@@ -12,3 +12,14 @@ WEFT_CAPTURE(scale);
 
 void set_other_scale(double value) { scale = value; }
 double other_scale(void) { return scale; }
+
+static int setting = 1;
+
+int hidden_setting(void) { return setting; }
+
+/* Only the host's compiler sees this write. */
+void change_hidden_setting(int value WEFT_UNUSED) {
+#ifndef WEFT_DEVICE_PASS
+    setting = value;
+#endif
+}

@@ -159,9 +159,10 @@ static bool recurses(const weft_image_kernel *traits) {
 static int load_function(weft_device *device, weft_module *module, uint32_t slot) {
     const weft_driver *driver = device->driver;
     const weft_image_kernel *traits = &module->image->kernels[slot];
-    weft_entry entry = {.traits = traits,
-                        .recursion_bytes =
-                            recurses(traits) ? (uint32_t)weft_setting.stack_bytes : 0};
+    /* Calls that do not recurse may come both before the last that does, and after it. */
+    weft_entry entry = {.traits = traits};
+    if (recurses(traits))
+        entry.recursion_bytes = (uint32_t)weft_setting.stack_bytes + (uint32_t)traits->stack_bytes;
     int code = driver->function_get(module->handle, traits->entry, &entry.function);
     if (!code && traits->stack_bytes)
         code = driver->reserve_stack(entry.function, traits->stack_bytes + entry.recursion_bytes);

@@ -55,7 +55,7 @@ static void print_conversion(FILE *file, const char *start, weft_conversion c, o
     else if (c.takes == WEFT_TAKES_LONG) fprintf(file, format, value.bits);
     else if (c.takes == WEFT_TAKES_DOUBLE) fprintf(file, format, value.real);
     else if (c.takes == WEFT_TAKES_POINTER) fprintf(file, format, value.pointer);
-    else fprintf(file, format, value.pointer ? take_text(from) : "(null)");
+    else fprintf(file, format, value.pointer ? take_text(from) : NULL);
 }
 
 static void print_record(const uint64_t *record) {

@@ -27,8 +27,7 @@ static bool lies_in(access a, const void *start, size_t bytes) {
 }
 
 static __attribute__((cold, noinline)) void fail_outside(access a, const char *what,
-                                                         const void *start, size_t bytes) {
-    const intptr_t offset = (intptr_t)((uintptr_t)a.pointer - (uintptr_t)start);
+                                                         ptrdiff_t offset, size_t bytes) {
     weft_sim_fail(
         a.place, "%s %zu byte%s %s of %s (%zu byte%s)\nThe access begins at its byte %td.",
         verb_of(a), a.bytes, plural(a.bytes), offset < 0 ? "before the start" : "past the end",
@@ -43,7 +42,7 @@ static void fail_in_block(access a, const weft_sim_block *block, int device) {
         snprintf(text, sizeof text, "of \"%s\", which is on another GPU", block->label);
     } else {
         snprintf(text, sizeof text, "\"%s\"", block->label);
-        fail_outside(a, text, block->address, block->bytes);
+        fail_outside(a, text, a.pointer - block->address, block->bytes);
     }
     fail(a, text);
 }
@@ -81,22 +80,21 @@ static void check_own_memory(access a, const void *base) {
     if (lies_in(a, grid->parameters[0], (size_t)(grid->parameters_end - grid->parameters[0])))
         return;
     if (lies_in((access){.pointer = base}, group->shared, grid->shared_bytes))
-        fail_outside(a, "its group's shared memory", group->shared, grid->shared_bytes);
+        fail_outside(a, "its group's shared memory", a.pointer - group->shared, grid->shared_bytes);
     const weft_sim_constant *constant = a.pointer ? constant_at(grid->kernel, a.pointer) : NULL;
     if (!constant && base) constant = constant_at(grid->kernel, base);
     if (constant)
-        weft_sim_check_object(a.pointer, a.bytes, a.manner | WEFT_SIM_CONSTANT, constant->start,
-                              constant->bytes, a.place);
+        weft_sim_check_bounds(a.pointer - (const char *)constant->start, a.bytes,
+                              a.manner | WEFT_SIM_CONSTANT, constant->bytes, a.place);
     else fail_on_host(a);
 }
 
-/* A wild index can land in another block. The pointer that it was added to still names the right
- * one. */
-static const weft_sim_block *intended_block(const void *pointer, const void *base) {
-    const weft_sim_block *block = weft_sim_block_near(base);
-    return block && lies_in((access){.pointer = base}, block->address, block->bytes)
-               ? block
-               : weft_sim_block_near(pointer);
+/* For an index so wild that it leaves the slot, the pointer that it was added to names the block.
+ */
+static const weft_sim_block *intended_block(access a, const void *base) {
+    const weft_sim_block *hit = weft_sim_block_near(a.pointer), *meant = weft_sim_block_near(base);
+    if (hit && weft_sim_content(hit, a.pointer, a.bytes)) return hit;
+    return meant && lies_in((access){.pointer = base}, meant->address, meant->bytes) ? meant : hit;
 }
 
 static __attribute__((noinline)) void *check_in_full(void *pointer, size_t bytes, uint32_t manner,
@@ -105,7 +103,7 @@ static __attribute__((noinline)) void *check_in_full(void *pointer, size_t bytes
     if (bytes == 0) return pointer;
     if (manner & WEFT_SIM_YIELDS)
         (manner & WEFT_SIM_WRITES ? weft_sim_sometimes_yield : weft_sim_yield)();
-    const weft_sim_block *block = intended_block(pointer, base);
+    const weft_sim_block *block = intended_block(a, base);
     void *content = block ? weft_sim_content(block, pointer, bytes) : pointer;
     const int device = weft_sim_running->group->device;
     if (!block) check_own_memory(a, base);
@@ -134,18 +132,22 @@ void *weft_sim_access(void *pointer, size_t bytes, uint32_t manner, const void *
     return content && is_plain ? content : check_in_full(pointer, bytes, manner, base, place);
 }
 
-void weft_sim_check_object(const void *pointer, size_t bytes, uint32_t manner, const void *object,
-                           size_t object_bytes, const char *place) {
-    const access a = {pointer, bytes, manner, place};
-    const bool is_constant = manner & WEFT_SIM_CONSTANT;
+void weft_sim_check_bounds(int64_t offset, size_t bytes, uint32_t manner, size_t object_bytes,
+                           const char *place) {
+    const access a = {NULL, bytes, manner, place};
+    const char *object = manner & WEFT_SIM_CONSTANT   ? "a constant"
+                         : manner & WEFT_SIM_CAPTURED ? "a captured variable"
+                                                      : "a local variable";
     if (bytes == 0) return;
-    if (!lies_in(a, object, object_bytes))
-        fail_outside(a, is_constant ? "a constant" : "a local variable", object, object_bytes);
-    if (is_constant && manner & WEFT_SIM_WRITES) fail(a, "of a constant");
+    if (bytes > object_bytes || (uint64_t)offset > object_bytes - bytes)
+        fail_outside(a, object, offset, object_bytes);
+    if (manner & WEFT_SIM_CONSTANT && manner & WEFT_SIM_WRITES) fail(a, "of a constant");
 }
 
-void weft_sim_check_divisor(uint32_t is_zero, const char *place) {
-    if (is_zero) weft_sim_fail(place, "divided an integer by zero");
+void weft_sim_check_division(uint32_t is_by_zero, uint32_t overflows, const char *place) {
+    if (is_by_zero || overflows)
+        weft_sim_fail(place, "divided %s",
+                      is_by_zero ? "an integer by zero" : "the lowest integer by -1");
 }
 
 void weft_sim_trap(const char *place) { weft_sim_fail(place, "aborted"); }

@@ -2,6 +2,7 @@
 #include "backend/sim/memory.h"
 #include "base/settings.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +137,7 @@ static weft_sim_stream *next_ready(weft_sim_device *device) {
 
 static void *serve(void *argument) {
     weft_sim_device *device = argument;
+    fesetenv(FE_DFL_ENV); /* a GPU has neither the program's traps nor its rounding mode */
     pthread_mutex_lock(&device->lock);
     while (!device->is_closing) {
         weft_sim_stream *stream = device->last_served = next_ready(device);
