@@ -6,3 +6,11 @@ target_link_libraries(bench PRIVATE bench_harness)
 
 weft_add_program(bench-heavy heavy/main.c heavy/inputs.c heavy/check.c heavy/weft_side.c)
 target_link_libraries(bench-heavy PRIVATE bench_harness)
+
+weft_add_program(bench-views views/main.c views/weft_side.c)
+target_link_libraries(bench-views PRIVATE bench_harness)
+
+set(WEFT_BENCH_MARCH native CACHE STRING "The processor that the SIMD benchmark is built for")
+weft_add_program(bench-simd simd.c)
+target_compile_options(bench-simd PRIVATE -march=${WEFT_BENCH_MARCH})
+target_link_libraries(bench-simd PRIVATE bench_harness)

@@ -37,7 +37,7 @@ add_executable(weft-lower
   lower/entry.c lower/flatten.c lower/flow.c lower/image.c lower/ir.c lower/isolate.c lower/load.c
   lower/main.c lower/math.c lower/nvptx.c lower/origins.c lower/overlap.c lower/print.c lower/ptxas.c lower/sim.c
   lower/sim_checks.c lower/sim_early.c lower/stack.c lower/target.c lower/trail.c lower/values.c lower/variables.c
-  lower/weigh.c)
+  lower/weigh.c lower/wrapping_loops.c)
 target_link_libraries(weft-lower PRIVATE weft_tool weft_llvm)
 set_target_properties(weft-lower PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${private_dir} INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(weft-lower weft_attach)

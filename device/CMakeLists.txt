@@ -10,7 +10,7 @@ set(flags -std=gnu11 -O2 -Xclang -disable-llvm-passes -Xclang -no-enable-noundef
 set(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx84 -ffreestanding)
 set(amdgcn --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mcode-object-version=5 -nogpulib -ffreestanding
            -fvisibility=default)
-set(sim -ffreestanding -fno-convergent-functions) # its barriers are plain calls
+set(sim -ffreestanding -fno-convergent-functions) # so that calls of its queries can merge
 
 function(add_bitcode name source)
   set(output ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}/${name}.bc)
@@ -21,7 +21,7 @@ function(add_bitcode name source)
   set(bitcode ${bitcode} ${output} PARENT_SCOPE)
 endfunction()
 
-foreach(name atomic calls loop output reduce scan scan_large)
+foreach(name atomic calls collectives loop output reduce scan scan_large teams)
   add_bitcode(${name} ${name}.c)
 endforeach()
 foreach(name complex_arithmetic complex_math)

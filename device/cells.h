@@ -70,6 +70,20 @@ static inline void weft_cell_await(const weft_body *body, const uint64_t *cell, 
     }
 }
 
+/* Posts a group's part of a reduction. Returns whether it must finish that, and gives all its
+ * threads the ticket. */
+static inline bool weft_post_and_finish(const weft_body *body, const weft_gpu_launch *launch,
+                                        uint64_t *ticket, const weft_piece *value) {
+    if (weft_gpu_thread() == 0) {
+        weft_cell_post(body, weft_cell(body, launch->scratch, weft_gpu_group()),
+                       weft_ticket_tag(*ticket), value);
+        *weft_shared_ticket() = *ticket;
+    }
+    weft_gpu_barrier();
+    *ticket = *weft_shared_ticket();
+    return weft_ticket_is_last(*ticket);
+}
+
 static inline void weft_announce(const weft_gpu_launch *launch) {
     if (weft_gpu_group() == 0 && weft_gpu_thread() == 0 && launch->started)
         weft_gpu_store_to_host(launch->started, launch->number, 0);

@@ -3,6 +3,7 @@
 #define WEFT_DEVICE_LAUNCH_H
 
 #include <weft/detail/descriptor.h>
+#include <weft/detail/team.h>
 #include <weft/reducer.h>
 
 enum {
@@ -70,6 +71,12 @@ typedef struct {
     weft_divisor threads;
 } weft_axis;
 
+typedef struct {
+    weft_team_shape shape;
+    char *large_scratch; /* for each group in turn */
+    bool has_scratch;
+} weft_gpu_teams;
+
 /* A kernel takes only as much of this as its rank needs, since each line of it is a cache miss. */
 typedef struct {
     uint64_t *started; /* pinned memory that gets `number`, to trace a fault by; or NULL */
@@ -83,12 +90,17 @@ typedef struct {
     uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
     uint64_t extent;   /* of the dimension that threads walk */
     int64_t begin;     /* of a range of rank 1, for which the rest is left out */
-    weft_tiling tiling;
-    weft_axis axis[WEFT_MAX_RANK];
+    union {
+        struct {
+            weft_tiling tiling;
+            weft_axis axis[WEFT_MAX_RANK];
+        };
+        weft_gpu_teams teams;
+    };
 } weft_gpu_launch;
 
-static inline size_t weft_gpu_launch_bytes(size_t rank) {
-    if (rank == 1) return offsetof(weft_gpu_launch, tiling);
+static inline size_t weft_gpu_launch_bytes(size_t rank, bool is_team) {
+    if (rank == 1) return offsetof(weft_gpu_launch, tiling) + is_team * sizeof(weft_gpu_teams);
     return offsetof(weft_gpu_launch, axis) + rank * sizeof(weft_axis);
 }
 
@@ -108,12 +120,15 @@ typedef struct {
 
 /*
  * A group's shared memory holds its header and then values: a few for its waves, followed by a
- * scan's staged items; or, if they are large, weft_large_slots of them.
+ * scan's staged items; or, if they are large, weft_large_slots of them. A team's holds its header,
+ * room for its waves to exchange values, and its scratch.
  */
 enum {
     WEFT_SHARED_BYTES = 48 << 10, /* that any GPU gives a group */
     WEFT_SHARED_HEADER = WEFT_MAX_VALUE_ALIGN,
     WEFT_SHARED_SLOTS = 1 + 2 * WEFT_MOST_WAVES,
+    WEFT_EXCHANGE_BYTES = WEFT_MAX_VALUE_BYTES,
+    WEFT_TEAM_HEADER = WEFT_SHARED_HEADER + WEFT_EXCHANGE_BYTES,
 };
 
 static inline bool weft_value_is_large(size_t value_size) { return value_size > 128; }

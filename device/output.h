@@ -46,6 +46,7 @@ typedef enum {
     WEFT_TAKES_DOUBLE,
     WEFT_TAKES_POINTER,
     WEFT_TAKES_STRING,
+    WEFT_TAKES_LABELLED, /* Weft's own %k: an address, whose allocation's label is printed */
     WEFT_TAKES_UNKNOWN,
 } weft_operand_kind;
 
@@ -70,6 +71,7 @@ static inline weft_operand_kind weft_operand_of(char size, char type) {
     switch (type) {
     case '%': return WEFT_TAKES_NOTHING;
     case 'c': return WEFT_TAKES_INT;
+    case 'k': return WEFT_TAKES_LABELLED;
     case 'p': return WEFT_TAKES_POINTER;
     case 's': return WEFT_TAKES_STRING;
     default: return WEFT_TAKES_UNKNOWN;

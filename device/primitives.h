@@ -2,20 +2,28 @@
 #ifndef WEFT_DEVICE_PRIMITIVES_H
 #define WEFT_DEVICE_PRIMITIVES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <weft/detail/compiler.h>
 
 uint32_t weft_gpu_thread(void); /* within its group */
 uint32_t weft_gpu_group(void);
 uint32_t weft_gpu_groups(void);
 uint32_t weft_gpu_wave_size(void); /* on hardware a constant, once the target is linked */
 
-/* Every thread of the group, or lane of the wave, must arrive. Each orders shared memory. */
+/* Every thread of the group must arrive. It orders their memory accesses. */
 void weft_gpu_barrier(void);
-void weft_gpu_wave_barrier(void);
 
-/* The `value` of another lane, whose number wraps at the wave's size. Every lane must call it. */
-uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane);
+/* The same for `count` lanes of the wave, from `first`. */
+void weft_gpu_barrier_among(uint32_t first, uint32_t count);
+
+/* The `value` of another of those lanes, whose number wraps at the wave's size. All must call it.
+ */
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first, uint32_t count);
+
+static inline void weft_gpu_wave_barrier(void) { weft_gpu_barrier_among(0, weft_gpu_wave_size()); }
+
+static inline uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
+    return weft_gpu_shuffle_among(value, lane, 0, weft_gpu_wave_size());
+}
 
 /*
  * Whether `condition` holds in any lane that runs in lockstep with this one. A lane that waits for

@@ -77,14 +77,7 @@ void weft_gpu_reduce(const weft_body *body, uint32_t items, const weft_gpu_launc
     reduce_own_tiles(body, items, launch, arguments, value);
     join_threads(body, value);
     if (weft_gpu_groups() > 1) {
-        if (leader) {
-            weft_cell_post(body, weft_cell(body, launch->scratch, weft_gpu_group()),
-                           weft_ticket_tag(ticket), value);
-            *weft_shared_ticket() = ticket;
-        }
-        weft_gpu_barrier();
-        ticket = *weft_shared_ticket();
-        if (!weft_ticket_is_last(ticket)) return;
+        if (!weft_post_and_finish(body, launch, &ticket, value)) return;
         gather_groups(body, launch->scratch, weft_ticket_tag(ticket), value);
     }
     if (!leader) return;

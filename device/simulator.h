@@ -58,7 +58,7 @@ WEFT_SIM_QUERY bool weft_sim_is_on_stack(const void *pointer);
 
 WEFT_API uint32_t weft_sim_stack_depth(void);
 WEFT_API void weft_sim_barrier(void);
-WEFT_API uint32_t weft_sim_shuffle(uint32_t value, uint32_t lane);
+WEFT_API uint32_t weft_sim_shuffle(uint32_t value, uint32_t lane, uint32_t first, uint32_t count);
 WEFT_API void weft_sim_yield(void);
 
 #endif

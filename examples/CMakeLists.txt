@@ -1,1 +1,3 @@
-weft_add_program(heat heat.c)
+foreach(name heat matrix_product sparse_product)
+  weft_add_program(${name} ${name}.c)
+endforeach()

@@ -1,4 +1,4 @@
-/* Weft: parallel loops written once in C, for CPU threads and GPUs. */
+/* Weft: parallel loops written once in C, for CPU threads and GPUs. weft/simd.h is apart. */
 #ifndef WEFT_H
 #define WEFT_H
 
@@ -8,6 +8,8 @@
 #include <weft/policy.h>
 #include <weft/range.h>
 #include <weft/reducer.h>
+#include <weft/team.h>
 #include <weft/version.h>
+#include <weft/view.h>
 
 #endif

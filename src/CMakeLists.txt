@@ -3,14 +3,15 @@ find_package(Threads REQUIRED)
 
 add_library(weft SHARED
   algorithms/fill.c
-  backend/cpu/chained.c backend/cpu/independent.c backend/cpu/launch.c backend/cpu/schedule.c
+  backend/cpu/chained.c backend/cpu/independent.c backend/cpu/launch.c backend/cpu/schedule.c backend/cpu/teams.c
   backend/gpu/context.c backend/gpu/cuda.c backend/gpu/device.c backend/gpu/hip.c backend/gpu/history.c
   backend/gpu/image.c backend/gpu/launch.c backend/gpu/memory.c backend/gpu/printer.c backend/gpu/queue.c
   backend/gpu/shape.c
-  backend/sim/checks.c backend/sim/driver.c backend/sim/fiber.c backend/sim/grid.c backend/sim/host_access.c
+  backend/sim/checks.c backend/sim/driver.c backend/sim/grid.c backend/sim/host_access.c
   backend/sim/memory.c backend/sim/stream.c
-  base/error.c base/registry.c base/settings.c
-  core/launch.c core/memory.c core/policy.c core/pool.c core/transfer.c)
+  base/error.c base/failure.c base/fiber.c base/league.c base/registry.c base/settings.c
+  core/launch.c core/memory.c core/policy.c core/pool.c core/transfer.c
+  view/copy.c view/cpu_copy.c view/gpu_copy.c view/overlap.c view/plan.c view/tiles.c view/view.c)
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden VERSION ${PROJECT_VERSION}
                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(weft PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ../device)

@@ -106,6 +106,37 @@ TEST(mismatches_do_not_compile) {
     }
 }
 
+TEST(misused_views_and_teams_do_not_compile) {
+    static const char *const cases[][2] = {
+        {"weft_at(m, 1, 2) = weft_at(c, 2, 1)", NULL},
+        {"weft_at(m, 1) = 0", "one index for each dimension"},
+        {"weft_at(m, 1, 2, 3) = 0", "one index for each dimension"},
+        {"m = weft_view_new(matrix, weft_par, NULL, 4)", "one extent for each dimension"},
+        {"weft_view_copy(weft_par, c, m)", "elements are const"},
+        {"m = weft_view_as(matrix, c)", "those of matrix must be too"},
+        {"weft_view_copy(weft_par, m, (row){0})", "ranks differ"},
+        {"WEFT_VIEW(floats, float, 2); weft_view_copy(weft_par, m, (floats){0})",
+         "element types differ"},
+        {"(void)weft_slice(row, m, weft_all, weft_all)", "as many dimensions as row has"},
+        {"} WEFT_FOR(k, (i)) {} void g(void) { weft_for(weft_par, weft_league(4), k)", "league"},
+        {"} WEFT_TEAM_FOR(k, team) {} void g(void) { weft_for(weft_par, weft_range(4), k)",
+         "league"},
+    };
+    for (int k = 0; k < COUNT_OF(cases); k++) {
+        write_source("bad.c",
+                     "#include <weft.h>\n"
+                     "WEFT_VIEW(row, double, 1);\n"
+                     "WEFT_VIEW(matrix, double, 2);\n"
+                     "WEFT_VIEW(const_matrix, const double, 2);\n"
+                     "void f(matrix m, const_matrix c) { %s; }\n",
+                     cases[k][0]);
+        if (cases[k][1]) assert_contains(fails("weftcc -fsyntax-only bad.c"), cases[k][1]);
+        else
+            succeeds("weftcc -fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "
+                     "bad.c");
+    }
+}
+
 TEST(a_vector_too_wide_for_the_build_cannot_leave_a_kernel) {
 #ifndef __x86_64__
     skip();
@@ -169,6 +200,7 @@ int main(void) {
         CASE(the_readme_example_runs),
         CASE(headers_are_clean_under_strict_flags),
         CASE(mismatches_do_not_compile),
+        CASE(misused_views_and_teams_do_not_compile),
         CASE(a_vector_too_wide_for_the_build_cannot_leave_a_kernel),
         CASE(bad_command_lines_name_the_cause),
         CASE(images_assemble_for_several_gpus_and_repeat),

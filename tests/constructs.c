@@ -269,6 +269,23 @@ TEST(atomics_keep_their_ordering) {
     assert_true(c->bits == UINT64_MAX && c->down == (uint64_t)-2 * ITEMS && c->real == 0.5 * ITEMS);
 }
 
+WEFT_FOR(count_down, (n), (const double *, x), (double *, sums)) {
+    double forward = 0, backward = 0;
+    const double *next = x;
+    for (int64_t left = n; left > 0; left--, next += 2) forward += *next;
+    for (size_t k = (size_t)n - 1; k < (size_t)n; k--) backward += x[k];
+    sums[n] = forward + backward;
+}
+
+TEST(loops_stop_when_their_counters_wrap) {
+    enum { MOST = 200 };
+    double *x = device_array(2 * MOST, sizeof *x), *sums = device_array(MOST, sizeof *sums);
+    weft_fill(weft_par, x, 2 * MOST, 1.0);
+    weft_for(weft_par, weft_range(MOST), count_down, x, sums);
+    sums = downloaded(sums, MOST, sizeof *sums);
+    for (int n = 0; n < MOST; n++) assert_true(sums[n] == 2 * n);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(double_math),
@@ -283,6 +300,7 @@ int main(void) {
         CASE(strings),
         CASE(atomics_on_locals),
         CASE(atomics_keep_their_ordering),
+        CASE(loops_stop_when_their_counters_wrap),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

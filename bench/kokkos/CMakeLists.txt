@@ -6,5 +6,8 @@ find_package(Kokkos REQUIRED)
 add_library(kokkos_side MODULE side.cpp)
 target_link_libraries(kokkos_side PRIVATE Kokkos::kokkos)
 
+add_library(kokkos_views MODULE views.cpp)
+target_link_libraries(kokkos_views PRIVATE Kokkos::kokkos)
+
 add_executable(axpy_dot ../compile/axpy_dot.cpp)
 target_link_libraries(axpy_dot PRIVATE Kokkos::kokkos)

@@ -1,17 +1,8 @@
 // The cases as a user of Kokkos would write them: default policies and layouts, and int indices.
 #include "../call.h"
-
-#include <Kokkos_Core.hpp>
-#include <string>
+#include "services.h"
 
 namespace kokkos_side {
-
-using Space = Kokkos::DefaultExecutionSpace;
-using Range = Kokkos::RangePolicy<Space>;
-using Box = Kokkos::MDRangePolicy<Space, Kokkos::Rank<3>>;
-using Grid = Kokkos::View<double ***>;
-using Bytes = Kokkos::View<char *>;
-using HostBytes = Kokkos::View<char *, Kokkos::HostSpace>;
 
 struct Powers {
     double first = 0, second = 0, third = 0;
@@ -83,24 +74,16 @@ template <class T> void run_typed(const Space &space, bench_call *c) {
 }
 
 void run_box(const Space &space, bench_call *c) {
-    // On a GPU the default layout is column-major, so the same memory has its extents reversed.
-    const bool reversed = std::is_same_v<Grid::array_layout, Kokkos::LayoutLeft>;
-    const int64_t n0 = c->extent[reversed ? 2 : 0], n1 = c->extent[1],
-                  n2 = c->extent[reversed ? 0 : 2];
-    const Grid u(static_cast<double *>(c->x), n0, n1, n2),
-        v(static_cast<double *>(c->out), n0, n1, n2);
+    const Grid u = grid_of(c->x, c->extent), v = grid_of(c->out, c->extent);
+    const int64_t n0 = u.extent(0), n1 = u.extent(1), n2 = u.extent(2);
     if (c->operation == BOX_SUM) {
         auto body = KOKKOS_LAMBDA(int i, int j, int k, double &sum) { sum += u(i, j, k); };
         Kokkos::parallel_reduce(Box(space, {0, 0, 0}, {n0, n1, n2}), body, c->result[0]);
         return;
     }
     auto scale = KOKKOS_LAMBDA(int i, int j, int k) { v(i, j, k) = 3 * u(i, j, k); };
-    auto stencil = KOKKOS_LAMBDA(int i, int j, int k) {
-        v(i, j, k) = 0.4 * u(i, j, k) + 0.1 * (u(i - 1, j, k) + u(i + 1, j, k) + u(i, j - 1, k) +
-                                               u(i, j + 1, k) + u(i, j, k - 1) + u(i, j, k + 1));
-    };
     if (c->operation == BOX_SCALE) Kokkos::parallel_for(Box(space, {0, 0, 0}, {n0, n1, n2}), scale);
-    else Kokkos::parallel_for(Box(space, {1, 1, 1}, {n0 - 1, n1 - 1, n2 - 1}), stencil);
+    else stencil(space, u, v);
     space.fence();
 }
 
@@ -142,8 +125,6 @@ void run_tiny(const Range &range, const int32_t *x, int32_t *out) {
         Kokkos::parallel_for(range, KOKKOS_LAMBDA(int i) { out[i] = x[i] + 1; });
 }
 
-Space *default_space;
-
 void run(bench_call *c) {
     static void (*const typed[])(const Space &, bench_call *) = {
         run_typed<double>, run_typed<float>, run_typed<int64_t>, run_typed<int32_t>,
@@ -182,39 +163,6 @@ void run(bench_call *c) {
     default: typed[c->type](space, c); return;
     }
     space.fence();
-}
-
-const char *start(bool *is_gpu) {
-    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
-    default_space = new Space;
-    *is_gpu = !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
-    static const std::string text = "Kokkos " + std::to_string(KOKKOS_VERSION_MAJOR) + "." +
-                                    std::to_string(KOKKOS_VERSION_MINOR) + "." +
-                                    std::to_string(KOKKOS_VERSION_PATCH) + ", " + Space::name();
-    return text.c_str();
-}
-
-void stop() {
-    delete default_space;
-    Kokkos::finalize();
-}
-
-void *allocate(size_t bytes) {
-    char *memory = static_cast<char *>(Kokkos::kokkos_malloc(bytes));
-    Kokkos::parallel_for(Range(0, bytes), KOKKOS_LAMBDA(int64_t i) { memory[i] = 0; });
-    return memory;
-}
-
-void release(void *memory) { Kokkos::kokkos_free(memory); }
-
-void upload(void *to, const void *from, size_t bytes) {
-    Kokkos::deep_copy(Bytes(static_cast<char *>(to), bytes),
-                      HostBytes(static_cast<char *>(const_cast<void *>(from)), bytes));
-}
-
-void download(void *to, const void *from, size_t bytes) {
-    Kokkos::deep_copy(HostBytes(static_cast<char *>(to), bytes),
-                      Bytes(static_cast<char *>(const_cast<void *>(from)), bytes));
 }
 
 extern "C" const bench_side bench_peer = {start, stop, allocate, release, upload, download, run};

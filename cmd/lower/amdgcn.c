@@ -9,7 +9,8 @@ static void mark_entry(LLVMValueRef entry, const kernel *k, const parameter_list
     LLVMSetFunctionCallConv(entry, LLVMAMDGPUKERNELCallConv);
     for (unsigned n = 0; n < parameters->count; n++)
         pass_in_memory(entry, n, "byref", parameters->item[n].bytes, parameters->item[n].alignment);
-    set_property(entry, "amdgpu-flat-work-group-size", text_of("%u,%u", k->threads, k->threads));
+    set_property(entry, "amdgpu-flat-work-group-size",
+                 k->threads ? text_of("%u,%u", k->threads, k->threads) : "1,1024");
     set_property(entry, "uniform-work-group-size", "true");
 }
 

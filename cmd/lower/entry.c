@@ -7,7 +7,8 @@ parameter_list parameters_of(const gpu_program *program, const kernel *k) {
     uint64_t alignment = BODY_NUMBER(program, k, arguments_align);
     if (k->context.count && alignment < WEFT_CONTEXT_ALIGNMENT) alignment = WEFT_CONTEXT_ALIGNMENT;
     return (parameter_list){
-        {{weft_gpu_launch_bytes(BODY_NUMBER(program, k, rank)), _Alignof(weft_gpu_launch)},
+        {{weft_gpu_launch_bytes(BODY_NUMBER(program, k, rank), BODY_NUMBER(program, k, is_team)),
+          _Alignof(weft_gpu_launch)},
          {k->context.start + k->context.bytes, alignment},
          {BODY_NUMBER(program, k, value_size), BODY_NUMBER(program, k, value_align)}},
         BODY_NUMBER(program, k, pattern) == WEFT_PATTERN_SCAN ? 3 : 2};
@@ -15,6 +16,8 @@ parameter_list parameters_of(const gpu_program *program, const kernel *k) {
 
 static const char *pattern_of(const gpu_program *program, const kernel *k) {
     const uint64_t pattern = BODY_NUMBER(program, k, pattern);
+    if (BODY_NUMBER(program, k, is_team))
+        return pattern == WEFT_PATTERN_FOR ? "weft_gpu_team_for" : "weft_gpu_team_reduce";
     if (pattern != WEFT_PATTERN_SCAN)
         return pattern == WEFT_PATTERN_FOR ? "weft_gpu_for" : "weft_gpu_reduce";
     return weft_value_is_large(BODY_NUMBER(program, k, value_size)) ? "weft_gpu_scan_large"

@@ -49,7 +49,8 @@ static void drop_host_attributes(LLVMValueRef f) {
         const char *key = LLVMGetStringAttributeKind(all[k], &length);
         LLVMRemoveStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, key, length);
     }
-    if (!LLVMIsDeclaration(f) || starts_with(name_of(f), "weft_gpu_"))
+    if (!LLVMIsDeclaration(f) ||
+        is_listed(name_of(f), "weft_gpu_* weft_sim_barrier weft_sim_shuffle"))
         add_attribute(f, "convergent");
 }
 

@@ -24,9 +24,9 @@ typedef struct {
     weft_signature signature;
     const char *symbol; /* of its weft_body */
     const char *entry;
-    uint32_t items, threads, shared_bytes;
-    uint32_t groups;      /* that must fit on a multiprocessor, or 0 */
-    uint64_t stack_bytes; /* for calls that a driver cannot foresee, or 0 */
+    uint32_t items, threads, shared_bytes; /* 0 for a team kernel */
+    uint32_t groups;                       /* that must fit on a multiprocessor, or 0 */
+    uint64_t stack_bytes;                  /* for calls that a driver cannot foresee, or 0 */
     uint64_t argument_bytes;
     kernel_context context;
     bool writes;

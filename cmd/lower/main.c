@@ -54,7 +54,7 @@ static gpu_program prepare_bodies(const request *r, const linked_program *source
     narrow_nexttoward(&program);
     link_own_libraries(&program, WORDS("complex_math", "complex_math_float", "complex_arithmetic",
                                        "complex_arithmetic_float", "derived_math", "stdio",
-                                       "stdlib", "string"));
+                                       "stdlib", "string", "collectives"));
     const capture_list captures = find_captures(&program, source);
     isolate(&program, source->kernels);
     mark_hazards(&program);

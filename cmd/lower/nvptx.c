@@ -47,6 +47,11 @@ static void declare_parameters_constant(LLVMValueRef entry) {
         numbers[k] = LLVMValueAsMetadata(int32(k + 1));
         LLVMAddAttributeAtIndex(entry, k + 1,
                                 LLVMCreateStringAttribute(llvm(), key, strlen(key), "", 0));
+        /* These let a struct argument be read in place, even at a variable index. */
+        LLVMAddAttributeAtIndex(entry, k + 1,
+                                LLVMCreateEnumAttribute(llvm(), attribute_kind("readonly"), 0));
+        LLVMAddAttributeAtIndex(entry, k + 1,
+                                LLVMCreateEnumAttribute(llvm(), attribute_kind("noalias"), 0));
     }
     if (LLVM_VERSION_MAJOR < 22)
         annotate(entry, "grid_constant",
@@ -84,6 +89,7 @@ bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list ke
     flatten(&program);
     optimise_with_math(&program, kernels, &nvidia,
                        WORDS(text_of("%s/nvvm/libdevice/libdevice.10.bc", r->cuda_home)));
+    keep_wrapping_loops_rolled(&program);
     return spend_spare_registers(r, keep_only_lines(emit_verified(&program, LLVMAssemblyFile)),
                                  kernels);
 }

@@ -11,6 +11,7 @@
  */
 #include "lower/lower.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 enum { MOST_EARLY_LOADS = 8 };
@@ -37,6 +38,13 @@ static bool ignores_memory(LLVMValueRef i) {
            !LLVMIsAPHINode(i);
 }
 
+static void move_before(LLVMValueRef place, LLVMValueRef i) {
+    LLVMMetadataRef line = LLVMInstructionGetDebugLoc(i);
+    LLVMInstructionRemoveFromParent(i);
+    LLVMInsertIntoBuilder(build_before(place), i);
+    LLVMInstructionSetDebugLoc(i, line);
+}
+
 static bool is_marker(LLVMValueRef i) { return !strcmp(callee_name(i), marker); }
 
 /* The last marker that stores can reach from this one. Past it lies code that is no item's. */
@@ -54,8 +62,7 @@ static void delay_final_stores(LLVMValueRef item_end) {
         previous = LLVMGetPreviousInstruction(i);
         if (ignores_memory(i)) continue;
         if (!LLVMIsAStoreInst(i) || !is_plain_access(i)) return;
-        LLVMInstructionRemoveFromParent(i);
-        LLVMInsertIntoBuilder(build_before(destination), i);
+        move_before(destination, i);
         destination = i;
     }
 }
@@ -92,8 +99,7 @@ static bool hoist(LLVMValueRef value, LLVMValueRef place) {
     if (value == place || LLVMIsACallInst(value)) return false;
     for (int k = 0; k < LLVMGetNumOperands(value); k++)
         if (!hoist(LLVMGetOperand(value, (unsigned)k), place)) return false;
-    LLVMInstructionRemoveFromParent(value);
-    LLVMInsertIntoBuilder(build_before(place), value);
+    move_before(place, value);
     return true;
 }
 

@@ -10,10 +10,12 @@ bool is_print(LLVMValueRef i) {
            LLVMIsDeclaration(callee_of(i));
 }
 
+static bool is_failure(LLVMValueRef call) { return starts_with(callee_name(call), "weft_"); }
 static unsigned format_operand(LLVMValueRef call) { return !strcmp(callee_name(call), "fprintf"); }
 
 static bool suits(LLVMValueRef value, weft_operand_kind kind) {
-    if (kind == WEFT_TAKES_POINTER || kind == WEFT_TAKES_STRING) return is_pointer(value);
+    if (kind == WEFT_TAKES_POINTER || kind == WEFT_TAKES_LABELLED || kind == WEFT_TAKES_STRING)
+        return is_pointer(value);
     if (kind == WEFT_TAKES_DOUBLE) return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMDoubleTypeKind;
     return LLVMTypeOf(value) == int_type(kind == WEFT_TAKES_LONG ? 64 : 32);
 }
@@ -23,7 +25,7 @@ static const char *match_format(LLVMValueRef call, const char *format, bool *is_
     unsigned next = format_operand(call) + 1;
     while ((format = strchr(format, '%'))) {
         const weft_conversion c = weft_conversion_at(format);
-        if (c.takes == WEFT_TAKES_UNKNOWN)
+        if (c.takes == WEFT_TAKES_UNKNOWN || (c.takes == WEFT_TAKES_LABELLED && !is_failure(call)))
             return text_of("the printf conversion %.*s", (int)(c.end - format), format);
         for (unsigned k = 0; k < c.stars + (c.takes != WEFT_TAKES_NOTHING); k++, next++) {
             if (next >= LLVMGetNumArgOperands(call) ||
@@ -77,7 +79,6 @@ static LLVMValueRef as_word(LLVMBuilderRef builder, LLVMValueRef value) {
 }
 
 static void lower_call(LLVMValueRef call) {
-    const bool is_failure = starts_with(callee_name(call), "weft_");
     const unsigned format = format_operand(call), count = LLVMGetNumArgOperands(call) - format - 1;
     LLVMValueRef values = stack_slot(call, LLVMArrayType2(int_type(64), count), sizeof(uint64_t));
     LLVMBuilderRef builder = build_before(call);
@@ -87,10 +88,10 @@ static void lower_call(LLVMValueRef call) {
     /* On a GPU, a FILE is just its weft_stream. */
     LLVMValueRef stream = format
                               ? LLVMBuildLoad2(builder, int_type(32), LLVMGetOperand(call, 0), "")
-                              : int32(is_failure ? WEFT_STDERR : WEFT_STDOUT);
+                              : int32(is_failure(call) ? WEFT_STDERR : WEFT_STDOUT);
     LLVMValueRef arguments[] = {request_slot(builder, (slot){.kind = WEFT_SLOT_OUTPUT}), stream,
                                 LLVMGetOperand(call, format), values, int32(count)};
-    build_call(builder, is_failure ? "weft_gpu_print_failure" : "weft_gpu_print", void_type(),
+    build_call(builder, is_failure(call) ? "weft_gpu_print_failure" : "weft_gpu_print", void_type(),
                arguments, COUNT_OF(arguments));
     LLVMInstructionEraseFromParent(call);
 }

@@ -42,6 +42,7 @@ bytes emit_verified(const gpu_program *program, LLVMCodeGenFileType type);
 /* nvptx.c. One PTX, for the oldest GPU asked for, serves them all. */
 LLVMTargetMachineRef nvidia_machine(words targets);
 bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list kernels);
+void keep_wrapping_loops_rolled(const gpu_program *program); /* wrapping_loops.c */
 
 /* ptxas.c */
 bytes spend_spare_registers(const request *r, bytes ptx, kernel_list kernels);

@@ -37,6 +37,9 @@ static void profile_call(LLVMValueRef call, profile *p) {
     if (starts_with(name, "llvm.mem")) {
         p->weight += SLOW_OPERATION;
         p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
+    } else if (is_listed(name, "weft_gpu_barrier* weft_gpu_shuffle* weft_gpu_thread "
+                               "weft_gpu_wave_size weft_gpu_shared")) {
+        p->weight += UNBOUNDED;
     } else if (!starts_with(name, "llvm.")) {
         p->weight += UNBOUNDED;
         p->writes = true;
@@ -47,10 +50,14 @@ static void profile_call(LLVMValueRef call, profile *p) {
     }
 }
 
+static bool ends_in_a_fault(LLVMValueRef i) {
+    return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(i)));
+}
+
 static void profile_function(const gpu_program *program, LLVMValueRef f, profile *p) {
     EACH_INSTRUCTION(i, f) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(i);
-        if (is_early_check(i)) continue;
+        if (is_early_check(i) || ends_in_a_fault(i)) continue;
         if (opcode == LLVMCall) {
             profile_call(i, p);
         } else if (opcode == LLVMLoad || opcode == LLVMStore) {
@@ -105,6 +112,7 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     if (pattern == WEFT_PATTERN_SCAN)
         profile_function(program, BODY_FUNCTION(program, k, join), &p);
     k->writes = p.writes;
+    if (BODY_NUMBER(program, k, is_team)) return; /* its league gives its shape */
     const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
     k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight)
                                             : loop_items(reduces, is_box, value_size, p);

@@ -15,13 +15,15 @@ void weft_gpu_barrier(void) {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-void weft_gpu_wave_barrier(void) {
+/* A wave's lanes run in lockstep, so those that are here are all that matter. */
+void weft_gpu_barrier_among(uint32_t first WEFT_UNUSED, uint32_t count WEFT_UNUSED) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first WEFT_UNUSED,
+                                uint32_t count WEFT_UNUSED) {
     const uint32_t byte = lane % weft_gpu_wave_size() * sizeof value;
     return (uint32_t)__builtin_amdgcn_ds_bpermute((int)byte, (int)value);
 }

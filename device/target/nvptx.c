@@ -2,7 +2,6 @@
 #include "primitives.h"
 
 enum { WAVE_SIZE = 32 };
-static const uint32_t all_lanes = ~0U;
 
 uint32_t weft_gpu_thread(void) { return (uint32_t)__nvvm_read_ptx_sreg_tid_x(); }
 uint32_t weft_gpu_group(void) { return (uint32_t)__nvvm_read_ptx_sreg_ctaid_x(); }
@@ -10,10 +9,18 @@ uint32_t weft_gpu_groups(void) { return (uint32_t)__nvvm_read_ptx_sreg_nctaid_x(
 uint32_t weft_gpu_wave_size(void) { return WAVE_SIZE; }
 
 void weft_gpu_barrier(void) { __syncthreads(); }
-void weft_gpu_wave_barrier(void) { __nvvm_bar_warp_sync(all_lanes); }
 
-uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
-    return (uint32_t)__nvvm_shfl_sync_idx_i32(all_lanes, (int)value, (int)lane, WAVE_SIZE - 1);
+static uint32_t mask_of(uint32_t first, uint32_t count) {
+    return ~0U >> (WAVE_SIZE - count) << first;
+}
+
+void weft_gpu_barrier_among(uint32_t first, uint32_t count) {
+    __nvvm_bar_warp_sync(mask_of(first, count));
+}
+
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first, uint32_t count) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32(mask_of(first, count), (int)value, (int)lane,
+                                              WAVE_SIZE - 1);
 }
 
 bool weft_gpu_any_in_step(bool condition) { return condition; } /* lanes are scheduled apart */

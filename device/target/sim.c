@@ -8,8 +8,13 @@ uint32_t weft_gpu_groups(void) { return weft_sim_groups(); }
 uint32_t weft_gpu_wave_size(void) { return weft_sim_wave_size(); }
 
 void weft_gpu_barrier(void) { weft_sim_barrier(); }
-void weft_gpu_wave_barrier(void) { weft_sim_shuffle(0, 0); }
-uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) { return weft_sim_shuffle(value, lane); }
+void weft_gpu_barrier_among(uint32_t first, uint32_t count) {
+    weft_sim_shuffle(0, first, first, count);
+}
+
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first, uint32_t count) {
+    return weft_sim_shuffle(value, lane, first, count);
+}
 
 bool weft_gpu_any_in_step(bool condition) { return condition; }
 void weft_gpu_pause(void) { weft_sim_yield(); }

@@ -13,14 +13,14 @@
 #include <weft/detail/kernel_macros.h>
 
 /** WEFT_FOR(axpy, (i), (double, a), (const double *, x), (double *, y)) { y[i] += a * x[i]; } */
-#define WEFT_FOR(name, ...) WEFT_DEFINE_FOR(WEFT_ANYWHERE, name, __VA_ARGS__)
+#define WEFT_FOR(name, ...) WEFT_DEFINE_FOR(WEFT_ANYWHERE, box, name, __VA_ARGS__)
 
 /**
  * WEFT_REDUCE(total, (i), (weft_sum_f64, sum), (const double *, x)) { *sum += x[i]; }
  * The body joins its item into a partial result, which has seen only lower indices.
  */
 #define WEFT_REDUCE(name, indices, ...) \
-    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, reduce, name, indices, __VA_ARGS__)
+    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, reduce, (box, WEFT_OPEN indices), name, __VA_ARGS__)
 
 /**
  * WEFT_SCAN(offsets, (i), (weft_sum_i64, sum, final), (const int *, count), (int64_t *, start)) {
@@ -32,14 +32,14 @@
  * time.
  */
 #define WEFT_SCAN(name, indices, ...) \
-    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, scan, name, indices, __VA_ARGS__)
+    WEFT_DEFINE_WITH_RESULT(WEFT_ANYWHERE, scan, (box, WEFT_OPEN indices), name, __VA_ARGS__)
 
 /** Kernels for CPU policies only, which may therefore do anything that C can. */
-#define WEFT_HOST_FOR(name, ...) WEFT_DEFINE_FOR(WEFT_HOST_ONLY, name, __VA_ARGS__)
+#define WEFT_HOST_FOR(name, ...) WEFT_DEFINE_FOR(WEFT_HOST_ONLY, box, name, __VA_ARGS__)
 #define WEFT_HOST_REDUCE(name, indices, ...) \
-    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, reduce, name, indices, __VA_ARGS__)
+    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, reduce, (box, WEFT_OPEN indices), name, __VA_ARGS__)
 #define WEFT_HOST_SCAN(name, indices, ...) \
-    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, scan, name, indices, __VA_ARGS__)
+    WEFT_DEFINE_WITH_RESULT(WEFT_HOST_ONLY, scan, (box, WEFT_OPEN indices), name, __VA_ARGS__)
 
 /**
  * WEFT_CAPTURE(variable); after a file-scope variable lets kernels read it. Each launch sees the

@@ -4,6 +4,8 @@
 #include "base/registry.h"
 #include "core/site.h"
 
+#include <weft/team.h>
+
 static weft_status count_indices(const weft_launch *launch, int64_t *count) {
     bool overflow = false;
     *count = 1;
@@ -59,5 +61,20 @@ weft_status weft_dispatch(const weft_launch *launch) {
                            launch->policy.label ? launch->policy.label : kernel->name, kernel->file,
                            kernel->line);
     }
+    return weft_report(status);
+}
+
+weft_status weft_query_team_limits(weft_policy policy, const weft_kernel *kernel,
+                                   weft_team_limits *limits) {
+    weft_site site;
+    weft_status status = weft_resolve(&policy, &site);
+    if (!status && (!kernel->is_team || !limits))
+        status = weft_fail(WEFT_BAD_ARGUMENT, "%s",
+                           limits ? "it is not a team kernel" : "the pointer for them is NULL");
+    if (!status && site.queue)
+        status = weft_gpu_team_limits(weft_gpu_device_of(site.queue), kernel, limits);
+    else if (!status) *limits = weft_cpu_team_limits;
+    if (status && status != WEFT_DEVICE_FAULT)
+        weft_error_prepend("cannot give the limits of \"%s\": ", kernel->name);
     return weft_report(status);
 }

@@ -31,7 +31,7 @@ weft_status weft_check_size(size_t bytes) {
                      "the size has overflowed or is negative; check how it is computed");
 }
 
-static weft_status locate_within_bounds(const void *pointer, size_t bytes, weft_place *place) {
+weft_status weft_locate_range(const void *pointer, size_t bytes, weft_place *place) {
     if (!pointer) return weft_fail(WEFT_BAD_ARGUMENT, "a pointer is NULL; allocate it first");
     *place = weft_gpu_locate(pointer);
     if (!place->label) return WEFT_OK;
@@ -51,14 +51,10 @@ static weft_status wait_for_owner(int holder, int own_device) {
     return status ? status : weft_gpu_wait(owner.queue);
 }
 
-weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
-                           weft_mover *mover) {
-    weft_place target, source;
+weft_status weft_mover_between(weft_policy policy, weft_place target, weft_place source,
+                               weft_mover *mover) {
     weft_site asked;
-    weft_status status = weft_check_size(bytes);
-    if (!status) status = weft_resolve(&policy, &asked);
-    if (!status) status = locate_within_bounds(to, bytes, &target);
-    if (!status) status = locate_within_bounds(from, bytes, &source);
+    weft_status status = weft_resolve(&policy, &asked);
     if (status) return status;
 
     const int asked_device = asked.queue ? weft_gpu_number_of(weft_gpu_device_of(asked.queue)) : -1;
@@ -84,6 +80,15 @@ weft_status weft_mover_for(weft_policy policy, const void *to, const void *from,
     }
     if (!status) status = wait_for_owner(target_device, device);
     return status ? status : wait_for_owner(source_device, device);
+}
+
+weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
+                           weft_mover *mover) {
+    weft_place target, source;
+    weft_status status = weft_check_size(bytes);
+    if (!status) status = weft_locate_range(to, bytes, &target);
+    if (!status) status = weft_locate_range(from, bytes, &source);
+    return status ? status : weft_mover_between(policy, target, source, mover);
 }
 
 // NOLINTBEGIN(misc-no-recursion): a staged copy is two that are not

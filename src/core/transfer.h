@@ -13,6 +13,12 @@ typedef struct {
 
 weft_status weft_check_size(size_t bytes);
 
+/* Fails if the range passes the end of one of Weft's allocations. */
+weft_status weft_locate_range(const void *pointer, size_t bytes, weft_place *place);
+
+weft_status weft_mover_between(weft_policy policy, weft_place target, weft_place source,
+                               weft_mover *mover);
+
 /* `from` may be the same as `to`. */
 weft_status weft_mover_for(weft_policy policy, const void *to, const void *from, size_t bytes,
                            weft_mover *mover);

@@ -18,4 +18,23 @@
 
 #define WEFT_PRAGMA(text) _Pragma(#text)
 
+/* A static assertion as an expression. */
+#define WEFT_REQUIRE(condition, message) \
+    __extension__({ _Static_assert(condition, "weft: " message); })
+
+/* C only warns about a pointer of the wrong type. After these it is an error. */
+#ifdef __clang__
+#define WEFT_KEEP_CONST \
+    WEFT_PRAGMA(GCC diagnostic error "-Wincompatible-pointer-types-discards-qualifiers")
+#else
+#define WEFT_KEEP_CONST WEFT_PRAGMA(GCC diagnostic error "-Wdiscarded-qualifiers")
+#endif
+// clang-format off
+#define WEFT_STRICT_POINTERS                                         \
+    WEFT_PRAGMA(GCC diagnostic error "-Wincompatible-pointer-types") \
+    WEFT_PRAGMA(GCC diagnostic error "-Wint-conversion")             \
+    WEFT_PRAGMA(GCC diagnostic error "-Wpointer-sign")               \
+    WEFT_KEEP_CONST
+// clang-format on
+
 #endif

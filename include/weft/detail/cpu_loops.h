@@ -27,7 +27,7 @@ enum {
 /* A position in a box, which moves in row-major order. */
 typedef struct {
     weft_interval dim[WEFT_MAX_RANK];
-    int64_t index[WEFT_MAX_RANK];
+    int64_t index[WEFT_MAX_RANK + 1]; /* a SIMD kernel finds its active lanes after its indices */
 } weft_cursor;
 
 WEFT_INLINE void weft_cursor_seek(weft_cursor *at, int64_t rank, const weft_interval *dim,
@@ -71,27 +71,6 @@ WEFT_INLINE void weft_cursor_visit(weft_cursor *at, const weft_body *body, const
         count -= run;
         weft_cursor_carry(at, body->rank);
     }
-}
-
-/* A whole launch as one plain loop: weft_hot, and any launch inside a GPU kernel. */
-WEFT_INLINE weft_status weft_plain_loop(const weft_body *body, const weft_launch *launch,
-                                        void *partial) {
-    int64_t count = 1;
-    const int64_t rank = body->rank;
-    WEFT_PRAGMA(GCC unroll 6)
-    for (int64_t d = 0; d < rank; d++) {
-        weft_interval dim = launch->dim[d];
-        count *= dim.begin < dim.end ? dim.end - dim.begin : 0;
-    }
-    if (launch->start) __builtin_memcpy(partial, launch->start, body->value_size);
-    else body->identity(partial);
-    if (count > 0) {
-        weft_cursor at;
-        weft_cursor_seek(&at, body->rank, launch->dim, 0);
-        weft_cursor_visit(&at, body, launch->arguments, count, partial, true, false);
-    }
-    if (launch->result) __builtin_memcpy(launch->result, partial, body->value_size);
-    return WEFT_OK;
 }
 
 /*

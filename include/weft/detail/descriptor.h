@@ -18,6 +18,9 @@ typedef enum { WEFT_PATTERN_FOR, WEFT_PATTERN_REDUCE, WEFT_PATTERN_SCAN } weft_p
  */
 typedef struct {
     int64_t pattern, rank;
+    int64_t is_team;
+    int64_t lanes,
+        partial_lanes; /* of a SIMD kernel's vectors, and of its partial result if that is one */
     size_t arguments_size, arguments_align;
     size_t value_size, value_align;
     size_t head_size; /* the used bytes of the value's first word, or 0 for all */
@@ -38,6 +41,7 @@ typedef struct {
     int64_t ahead;        /* see weft_scan_overlapped; or 0 */
     bool final;
     weft_isa isa;
+    const struct weft_member *member; /* the thread of a team that runs it */
 } weft_cpu_task;
 
 typedef struct {
@@ -71,6 +75,7 @@ typedef struct {
     const struct weft_image *image;  /* NULL if none was linked */
     weft_pattern pattern;
     int rank;
+    bool is_team; /* then a launch's `dim` begins a weft_league */
     size_t value_size;
     bool exact;
     const weft_argument *arguments; /* ends with a null name */

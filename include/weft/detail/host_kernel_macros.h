@@ -3,7 +3,8 @@
 #define WEFT_DETAIL_HOST_KERNEL_MACROS_H
 
 /* A policy known only at run time goes to the library, so that a launch never repeats the body. */
-#define WEFT_IS_HOT(policy) (__builtin_constant_p((policy).backend) && (policy).backend == WEFT_HOT)
+#define WEFT_IS_HOT(policy, k) \
+    (!weft_is_team_of_##k && __builtin_constant_p((policy).backend) && (policy).backend == WEFT_HOT)
 #define WEFT_KERNEL(k) (&weft_kernel_of_##k)
 
 /*
@@ -51,9 +52,12 @@
     static void weft_##isa##_loop_of_##k(const weft_cpu_task *weft_task                            \
                                          WEFT_PARAMETERS(__VA_ARGS__)) {                           \
         const weft_frame_of_##k weft_frame = WEFT_FRAME(__VA_ARGS__);                              \
-        weft_result_of_##k weft_partial, weft_left, weft_right, weft_strands[WEFT_STRANDS];        \
+        weft_result_of_##k weft_partial, weft_left, weft_right,                                    \
+            weft_strands[WEFT_STRANDS * (1 + weft_partial_lanes_of_##k)];                          \
         const weft_temporaries weft_lent = {&weft_partial, &weft_left, &weft_right, weft_strands}; \
-        weft_cpu_##verb(&weft_body_of_##k, weft_task, &weft_frame, weft_lent, plain);              \
+        if (weft_is_team_of_##k) weft_cpu_teams(&weft_body_of_##k, weft_task, &weft_frame, weft_lent); \
+        else if (weft_lanes_of_##k != 0) weft_cpu_vectors(&weft_body_of_##k, weft_task, &weft_frame, weft_lent, plain); \
+        else weft_cpu_##verb(&weft_body_of_##k, weft_task, &weft_frame, weft_lent, plain);         \
     }
 
 #define WEFT_DEFINE_CPU_FUNCTIONS(verb, k, ...)                                                    \
@@ -98,6 +102,7 @@
     static weft_kernel_state weft_state_of_##k;                                                    \
     static const weft_kernel weft_kernel_of_##k = {                                                \
         #k, __FILE__, __LINE__, where##_LINK(k), WEFT_PATTERN_##verb, weft_rank_of_##k,            \
+        weft_is_team_of_##k,                                                                       \
         sizeof(weft_result_of_##k), WEFT_CAT(weft_exact_of_, reducer), weft_arguments_of_##k,      \
         weft_run_of_##k, WEFT_PATTERN_##verb == WEFT_PATTERN_FOR ? NULL : weft_fold_of_##k,        \
         &weft_state_of_##k};

@@ -9,7 +9,7 @@
 #ifndef WEFT_DETAIL_KERNEL_MACROS_H
 #define WEFT_DETAIL_KERNEL_MACROS_H
 
-#include <weft/detail/cpu_loops.h>
+#include <weft/detail/cpu_forms.h>
 #include <weft/reducer.h>
 
 // clang-format off
@@ -48,6 +48,32 @@
 #define WEFT_INDICES_5 WEFT_INDICES_4, weft_index[4]
 #define WEFT_INDICES_6 WEFT_INDICES_5, weft_index[5]
 
+/*
+ * What differs between the forms of kernel. A `shape` is (box, indices...), (team, handle), or one
+ * that simd.h adds. Its lanes are those of its vectors and of its partial result, or 0.
+ */
+#define WEFT_RANK_OF(form, ...)    WEFT_RANK_OF_##form(__VA_ARGS__)
+#define WEFT_RANGE_FOR(form, ...)  WEFT_RANGE_FOR_##form(__VA_ARGS__)
+#define WEFT_PLACE_TAKEN(form, ...) WEFT_PLACE_TAKEN_##form(__VA_ARGS__)
+#define WEFT_PLACE_GIVEN(form, ...) WEFT_PLACE_GIVEN_##form(__VA_ARGS__)
+#define WEFT_TRAITS_OF(form, ...)  WEFT_TRAITS_OF_##form(__VA_ARGS__)
+#define WEFT_AS_TRAITS(k, is_team, lanes, partial_lanes)                                           \
+    weft_is_team_of_##k = (is_team), weft_lanes_of_##k = (lanes),                                  \
+    weft_partial_lanes_of_##k = (partial_lanes)
+#define WEFT_NAME_TRAITS(...) WEFT_AS_TRAITS(__VA_ARGS__)
+
+#define WEFT_RANK_OF_box(...)     WEFT_COUNT(__VA_ARGS__)
+#define WEFT_RANGE_FOR_box(...)   WEFT_CAT(weft_range, WEFT_COUNT(__VA_ARGS__))
+#define WEFT_PLACE_TAKEN_box(...) WEFT_INDEX_PARAMETERS(__VA_ARGS__)
+#define WEFT_PLACE_GIVEN_box(...) WEFT_CAT(WEFT_INDICES_, WEFT_COUNT(__VA_ARGS__))
+#define WEFT_TRAITS_OF_box(...)   false, 0, 0
+
+#define WEFT_RANK_OF_team(handle)     1
+#define WEFT_RANGE_FOR_team(handle)   weft_league
+#define WEFT_PLACE_TAKEN_team(handle) const weft_team handle WEFT_UNUSED
+#define WEFT_PLACE_GIVEN_team(handle) *(const weft_team *)(const void *)weft_index
+#define WEFT_TRAITS_OF_team(handle)   true, 0, 0
+
 /* What differs between the patterns: the body's partial result, and the launch's start and end. */
 #define WEFT_PATTERN_for WEFT_PATTERN_FOR
 #define WEFT_PARTIAL_PARAMETERS_for(reducer)
@@ -74,20 +100,24 @@ WEFT_DECLARE_REDUCER(weft_none, char, true, 0)
 WEFT_CALLBACK void weft_identity_of_weft_none(void *value) { *(char *)value = 0; }
 WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *right WEFT_UNUSED) {}
 
-#define WEFT_DEFINE_FOR(where, k, ...)                                                             \
-    WEFT_DEFINE(where, for, k, WEFT_FIRST(__VA_ARGS__, ~), (weft_none), __VA_ARGS__)
-#define WEFT_DEFINE_WITH_RESULT(where, verb, k, indices, ...)                                      \
-    WEFT_DEFINE(where, verb, k, indices, WEFT_FIRST(__VA_ARGS__, ~), __VA_ARGS__)
+#define WEFT_SHAPE_box(indices) (box, WEFT_OPEN indices)
+#define WEFT_SHAPE_team(handle) (team, handle)
+#define WEFT_DEFINE_FOR(where, form, k, ...)                                                       \
+    WEFT_DEFINE_SHAPED(where, WEFT_CAT(WEFT_SHAPE_, form), k, WEFT_FIRST(__VA_ARGS__, ~), __VA_ARGS__)
+#define WEFT_DEFINE_SHAPED(where, shape_of, k, place, ...)                                         \
+    WEFT_DEFINE(where, for, k, shape_of(place), (weft_none), __VA_ARGS__)
+#define WEFT_DEFINE_WITH_RESULT(where, verb, shape, k, ...)                                        \
+    WEFT_DEFINE(where, verb, k, shape, WEFT_FIRST(__VA_ARGS__, ~), __VA_ARGS__)
 #define WEFT_REDUCER_IN(...) WEFT_FIRST(__VA_ARGS__, ~)
 
 /* The user's braces complete the last line. */
-#define WEFT_DEFINE(where, verb, k, indices, partial, ...)                                         \
-    WEFT_CHECK_DEFINITION(verb, k, WEFT_COUNT indices, __VA_ARGS__)                                \
-    WEFT_ITEM_FUNCTION(verb, k, indices, partial, __VA_ARGS__);                                    \
-    WEFT_DEFINE_BODY(verb, k, WEFT_COUNT indices, WEFT_REDUCER_IN partial, __VA_ARGS__)            \
+#define WEFT_DEFINE(where, verb, k, shape, partial, ...)                                           \
+    WEFT_CHECK_DEFINITION(verb, k, WEFT_RANK_OF shape, __VA_ARGS__)                                \
+    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__);                                      \
+    WEFT_DEFINE_BODY(verb, k, shape, WEFT_REDUCER_IN partial, __VA_ARGS__)                         \
     WEFT_DEFINE_FOR_THIS_PASS(where, verb, k, WEFT_REDUCER_IN partial, __VA_ARGS__)                \
-    WEFT_DEFINE_LAUNCHER(verb, k, WEFT_COUNT indices, __VA_ARGS__)                                 \
-    WEFT_ITEM_FUNCTION(verb, k, indices, partial, __VA_ARGS__)
+    WEFT_DEFINE_LAUNCHER(verb, k, __VA_ARGS__)                                                     \
+    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__)
 
 #define WEFT_CHECK_DEFINITION(verb, k, dimensions, ...)                                            \
     _Static_assert(WEFT_COUNT(__VA_ARGS__),                                                        \
@@ -97,46 +127,49 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
                    "weft: scan " #k " must have one index");                                       \
     WEFT_EACH(WEFT_AS_CHECK, ~, __VA_ARGS__)
 
-#define WEFT_ITEM_FUNCTION(verb, k, indices, partial, ...)                                         \
-    WEFT_INLINE void weft_item_of_##k(WEFT_INDEX_PARAMETERS indices                                \
+#define WEFT_ITEM_FUNCTION(verb, k, shape, partial, ...)                                           \
+    WEFT_INLINE void weft_item_of_##k(WEFT_PLACE_TAKEN shape                                       \
                                       WEFT_PARTIAL_PARAMETERS_##verb partial                       \
                                       WEFT_PARAMETERS(__VA_ARGS__))
 
 /* The kernel in a form that does not depend on its types, for the loops to call. */
-#define WEFT_DEFINE_BODY(verb, k, dimensions, reducer, ...)                                        \
-    enum { weft_rank_of_##k = (dimensions), weft_pattern_of_##k = WEFT_PATTERN_##verb };           \
+#define WEFT_DEFINE_BODY(verb, k, shape, reducer, ...)                                             \
+    enum { weft_rank_of_##k = WEFT_RANK_OF shape, weft_pattern_of_##k = WEFT_PATTERN_##verb,       \
+           WEFT_NAME_TRAITS(k, WEFT_TRAITS_OF shape) };                                            \
+    typedef WEFT_RANGE_FOR shape weft_range_of_##k;                                                \
     typedef weft_value(reducer) weft_result_of_##k;                                                \
     typedef struct { WEFT_EACH(WEFT_AS_MEMBER, ~, __VA_ARGS__) char weft_end; } weft_frame_of_##k; \
     WEFT_CALLBACK void weft_call_of_##k(const void *weft_arguments, const int64_t *weft_index,     \
                                         void *weft_partial WEFT_UNUSED,                            \
                                         bool weft_final WEFT_UNUSED) {                             \
         const weft_frame_of_##k *weft_frame WEFT_UNUSED = weft_arguments;                          \
-        weft_item_of_##k(WEFT_CAT(WEFT_INDICES_, dimensions) WEFT_PARTIAL_VALUES_##verb            \
+        weft_item_of_##k(WEFT_PLACE_GIVEN shape WEFT_PARTIAL_VALUES_##verb                         \
                          WEFT_FIELDS(weft_frame, __VA_ARGS__));                                    \
     }                                                                                              \
     static const weft_body weft_body_of_##k = {                                                    \
-        WEFT_PATTERN_##verb, dimensions,                                                           \
+        WEFT_PATTERN_##verb, weft_rank_of_##k,                                                     \
+        weft_is_team_of_##k, weft_lanes_of_##k, weft_partial_lanes_of_##k,                         \
         sizeof(weft_frame_of_##k), _Alignof(weft_frame_of_##k),                                    \
         sizeof(weft_result_of_##k), _Alignof(weft_result_of_##k),                                  \
         WEFT_CAT(weft_head_size_of_, reducer), WEFT_CAT(weft_exact_of_, reducer),                  \
         weft_call_of_##k, WEFT_CAT(weft_identity_of_, reducer), WEFT_CAT(weft_join_of_, reducer)};
 
 /* The function that a launch calls, through which the compiler checks its arguments. */
-#define WEFT_DEFINE_LAUNCHER(verb, k, dimensions, ...)                                             \
+#define WEFT_DEFINE_LAUNCHER(verb, k, ...)                                                         \
     WEFT_INLINE weft_status weft_##verb##_of_##k(                                                  \
-            weft_policy weft_where, WEFT_CAT(weft_range, dimensions) weft_indices                  \
+            weft_policy weft_where, weft_range_of_##k weft_indices                                 \
             WEFT_RESULT_PARAMETERS_##verb(weft_result_of_##k) WEFT_PARAMETERS(__VA_ARGS__),        \
             weft_no_more_arguments weft_end WEFT_UNUSED) {                                         \
         const weft_frame_of_##k weft_frame = WEFT_FRAME(__VA_ARGS__);                              \
         const weft_launch weft_request = {                                                         \
             weft_where, WEFT_KERNEL(k), weft_indices.dim, &weft_frame, WEFT_RESULT_VALUES_##verb}; \
-        weft_result_of_##k weft_partial;                                                           \
-        if (!WEFT_IS_HOT(weft_where)) return weft_dispatch(&weft_request);                         \
-        return weft_plain_loop(&weft_body_of_##k, &weft_request, &weft_partial);                   \
+        weft_result_of_##k weft_partials[1 + WEFT_STRANDS * weft_partial_lanes_of_##k];            \
+        if (!WEFT_IS_HOT(weft_where, k)) return weft_dispatch(&weft_request);                      \
+        return weft_plain_loop(&weft_body_of_##k, &weft_request, weft_partials);                   \
     }
 
 #ifdef WEFT_DEVICE_PASS
-#define WEFT_IS_HOT(policy) true
+#define WEFT_IS_HOT(policy, k) true
 #define WEFT_KERNEL(k)      NULL
 #define WEFT_ANYWHERE(...)  __VA_ARGS__
 #define WEFT_HOST_ONLY(...)
@@ -155,28 +188,17 @@ typedef struct {
 } weft_no_more_arguments;
 #define WEFT_END ((weft_no_more_arguments){0})
 
-/* C only warns about a pointer of the wrong type. In a launch it is an error. */
-#ifdef __clang__
-#define WEFT_KEEP_CONST \
-    WEFT_PRAGMA(GCC diagnostic error "-Wincompatible-pointer-types-discards-qualifiers")
-#else
-#define WEFT_KEEP_CONST WEFT_PRAGMA(GCC diagnostic error "-Wdiscarded-qualifiers")
-#endif
-
 // clang-format off
 #define WEFT_LAUNCH(verb, policy, range, name, ...)                                           \
     __extension__({                                                                           \
         _Static_assert((int)weft_pattern_of_##name == (int)WEFT_PATTERN_##verb,               \
                        "weft: weft_" #verb " cannot launch " #name                            \
                        "; use the launch that matches its definition");                       \
-        _Static_assert(sizeof range == weft_rank_of_##name * sizeof(weft_interval),           \
+        _Static_assert(_Generic(range, weft_range_of_##name: 1, default: 0),                  \
                        "weft: rank mismatch; give the range one dimension for each index of " \
-                       #name);                                                                \
+                       #name ", or a team kernel a weft_league");                             \
         WEFT_PRAGMA(GCC diagnostic push)                                                      \
-        WEFT_PRAGMA(GCC diagnostic error "-Wincompatible-pointer-types")                      \
-        WEFT_PRAGMA(GCC diagnostic error "-Wint-conversion")                                  \
-        WEFT_PRAGMA(GCC diagnostic error "-Wpointer-sign")                                    \
-        WEFT_KEEP_CONST                                                                       \
+        WEFT_STRICT_POINTERS                                                                  \
         weft_status weft_outcome = weft_##verb##_of_##name(policy, range, __VA_ARGS__);       \
         WEFT_PRAGMA(GCC diagnostic pop)                                                       \
         weft_outcome;                                                                         \

@@ -1,10 +1,14 @@
-/* Counting and iterating over macro arguments, in standard C. */
+/* Counting and iterating over macro arguments. */
 #ifndef WEFT_DETAIL_PREPROCESSOR_H
 #define WEFT_DETAIL_PREPROCESSOR_H
 
 #define WEFT_CAT(a, b) WEFT_CAT_EXPANDED(a, b)
 #define WEFT_CAT_EXPANDED(a, b) a##b
 #define WEFT_FIRST(first, ...) first
+#define WEFT_OPEN(...) __VA_ARGS__
+
+/* For a macro's own variable, so that one use of the macro can stand inside another. */
+#define WEFT_FRESH_NAME WEFT_CAT(weft_local_, __COUNTER__)
 
 /* 1 to 33, or 0 for a list that is too long, so that the caller can say so. */
 #define WEFT_COUNT(...)                                                                           \

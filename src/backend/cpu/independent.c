@@ -10,7 +10,7 @@ static void run_blocks(weft_cpu_job *job, int64_t first, int64_t last) {
     if (first >= last) return;
     weft_cpu_task task = weft_cpu_task_of(job, first, last);
     if (job->values) task.values = job->values + (size_t)first * job->kernel->value_size;
-    job->kernel->run(&task, job->arguments);
+    weft_cpu_run(job->kernel, job->league, &task, job->arguments);
 }
 
 /* A stencil's farthest neighbours are a row apart in two dimensions, and a plane apart in more. */

@@ -5,6 +5,7 @@
 #ifndef WEFT_BACKEND_CPU_JOB_H
 #define WEFT_BACKEND_CPU_JOB_H
 
+#include "backend/cpu/teams.h"
 #include "base/arithmetic.h"
 
 #include <stdatomic.h>
@@ -27,6 +28,7 @@ struct weft_cpu_job {
     const weft_kernel *kernel;
     const weft_interval *dim;
     const void *arguments;
+    weft_cpu_league *league; /* NULL unless the kernel has teams */
     int64_t count, block, blocks;
     int64_t first; /* the blocks before it ran before the threads started */
     weft_isa isa;

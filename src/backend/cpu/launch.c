@@ -56,7 +56,7 @@ static void run_blocks(weft_backend backend, weft_cpu_job *job, const weft_cpu_p
 }
 
 /* The reference: one block, on the plain loop. */
-static void run_in_order(const weft_launch *launch, int64_t count) {
+static void run_in_order(const weft_launch *launch, weft_cpu_league *league, int64_t count) {
     _Alignas(WEFT_CACHE_LINE) char value[WEFT_MAX_VALUE_BYTES];
     const weft_kernel *kernel = launch->kernel;
     if (kernel->fold) kernel->fold(value, launch->start, NULL, 0);
@@ -66,7 +66,7 @@ static void run_in_order(const weft_launch *launch, int64_t count) {
                                 .values = value,
                                 .final = true,
                                 .isa = WEFT_ISA_PLAIN};
-    if (count > 0) kernel->run(&task, launch->arguments);
+    if (count > 0) weft_cpu_run(kernel, league, &task, launch->arguments);
     if (launch->result) memcpy(launch->result, value, kernel->value_size);
 }
 
@@ -96,12 +96,14 @@ static void scan(weft_backend backend, weft_cpu_job *job, const void *start, voi
     if (total) memcpy(total, running, job->kernel->value_size);
 }
 
-static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch, int64_t count) {
+static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch,
+                                 weft_cpu_league *league, int64_t count) {
     /* Member by member, since zeroing the padding would cost as much as a small launch. */
     weft_cpu_job job;
     job.kernel = launch->kernel;
     job.dim = launch->dim;
     job.arguments = launch->arguments;
+    job.league = league;
     job.count = count;
     job.first = 0;
     job.isa = weft_setting.isa;
@@ -119,14 +121,34 @@ static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch
     return WEFT_OK;
 }
 
-weft_status weft_cpu_launch(weft_backend backend, const weft_launch *launch, int64_t count) {
+static weft_status run(weft_backend backend, const weft_launch *launch, weft_cpu_league *league,
+                       int64_t count) {
     const bool was_in_kernel = weft_cpu_in_kernel;
     weft_status status = WEFT_OK;
     if (backend != WEFT_HOT) weft_cpu_in_kernel = true; /* weft_hot is the caller's own loop */
-    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0) run_in_order(launch, count);
-    else status = run_in_blocks(backend, launch, count);
+    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0)
+        run_in_order(launch, league, count);
+    else status = run_in_blocks(backend, launch, league, count);
     weft_cpu_in_kernel = was_in_kernel;
     return status;
+}
+
+const weft_team_limits weft_cpu_team_limits = {WEFT_MOST_TEAM_THREADS, 1, WEFT_MOST_LARGE_SCRATCH,
+                                               WEFT_MOST_LARGE_SCRATCH};
+
+static weft_status run_league(weft_backend backend, const weft_launch *launch, int64_t count) {
+    weft_cpu_league league = {.lacked_memory = false};
+    weft_status status = weft_settle_league((const weft_league *)launch->dim, &weft_cpu_team_limits,
+                                            1, &league.shape);
+    if (!status) status = run(backend, launch, &league, count);
+    if (status || !league.lacked_memory) return status;
+    return weft_fail(WEFT_OUT_OF_MEMORY, "some teams did not run, for lack of host memory for "
+                                         "their scratch and stacks; ask for less");
+}
+
+weft_status weft_cpu_launch(weft_backend backend, const weft_launch *launch, int64_t count) {
+    return launch->kernel->is_team ? run_league(backend, launch, count)
+                                   : run(backend, launch, NULL, count);
 }
 
 void weft_cpu_describe(weft_description *description) {

@@ -24,7 +24,7 @@ static const char device_count_symbol[] = "cuDeviceGetCount";
     X(make_current, cuCtxSetCurrent) X(wait, cuCtxSynchronize) X(limit, cuCtxGetLimit)             \
     X(set_limit, cuCtxSetLimit) X(module_load, cuModuleLoadDataEx)                                 \
     X(module_unload, cuModuleUnload) X(function, cuModuleGetFunction)                              \
-    X(function_attribute, cuFuncGetAttribute)                                                      \
+    X(function_attribute, cuFuncGetAttribute) X(set_function_attribute, cuFuncSetAttribute)        \
     X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor) X(launch, cuLaunchKernel)            \
     X(stream_create, cuStreamCreate) X(stream_destroy, cuStreamDestroy)                            \
     X(stream_context, cuStreamGetCtx) X(stream_wait, cuStreamSynchronize)                          \
@@ -106,14 +106,20 @@ static weft_status load(int *device_count, bool *absent) {
 static int facts(int ordinal, weft_device_facts *out) {
     CUdevice device = 0;
     int major = 0, minor = 0, pageable = 0;
+    const struct {
+        int *value;
+        CUdevice_attribute name;
+    } wanted[] = {{&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+                  {&out->wave_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+                  {&out->shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+                  {&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+                  {&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+                  {&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS}};
     CUresult code = api.device(&device, ordinal);
     if (!code) code = api.device_name(out->name, sizeof out->name, device);
     if (!code) code = api.total_bytes(&out->memory_bytes, device);
-    if (!code)
-        code = api.attribute(&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-    if (!code) code = api.attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    if (!code) code = api.attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    if (!code) code = api.attribute(&pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device);
+    for (size_t k = 0; k < sizeof wanted / sizeof *wanted && !code; k++)
+        code = api.attribute(wanted[k].value, wanted[k].name, device);
     snprintf(out->target, sizeof out->target, "sm_%d", (major * 10 + minor) % 10000);
     out->reaches_host_memory = pageable;
     return (int)code;
@@ -167,6 +173,15 @@ static int module_load(const void *code, void **module) {
     return (int)api.module_load((CUmodule *)module, code, 1,
                                 &(CUjit_option){CU_JIT_GENERATE_LINE_INFO},
                                 &(void *){(void *)1}); // NOLINT(performance-no-int-to-ptr)
+}
+
+static int prepare_teams(void *function, int shared_bytes, int *most_threads) {
+    const CUresult code =
+        api.function_attribute(most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+    return (int)(code ? code
+                      : api.set_function_attribute(function,
+                                                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                   shared_bytes));
 }
 
 static int stream_context(void *stream, void **context) {

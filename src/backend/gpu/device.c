@@ -244,6 +244,8 @@ bool weft_gpu_checks_accesses(const weft_device *device) { return device->driver
 
 int weft_gpu_ordinal_of(const weft_device *device) { return device->ordinal; }
 
+int weft_gpu_processors_of(const weft_device *device) { return device->facts.processors; }
+
 void weft_gpu_describe(const weft_device *device, weft_description *description) {
     const weft_device_facts *facts = &device->facts;
     snprintf(description->device_name, sizeof description->device_name, "%s (%s)", facts->name,

@@ -88,7 +88,8 @@ weft_status weft_device_wait(weft_device *device, bool trim);
 typedef struct {
     void *function;
     const weft_image_kernel *traits;
-    int resident_groups;
+    int resident_groups; /* or, of a team kernel: */
+    int most_threads;
     uint32_t recursion_bytes;
 } weft_entry;
 

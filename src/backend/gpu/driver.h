@@ -10,7 +10,8 @@ enum { WEFT_HOST_OUT_OF_MEMORY = 2 };
 typedef struct {
     char name[96];
     char target[16]; /* as --weft-targets spells it */
-    int processors;
+    int processors, wave_size;
+    int shared_bytes; /* the most for one group */
     size_t memory_bytes;
     bool reaches_host_memory; /* even what malloc returns */
 } weft_device_facts;
@@ -51,6 +52,9 @@ typedef struct {
     int (*module_unload)(void *module);
     int (*function_get)(void *module, const char *name, void **function);
     int (*groups_per_processor)(void *function, unsigned threads, size_t shared_bytes, int *groups);
+    /* Lets `function` have up to so much shared memory, and says how many threads its groups can
+     * have. */
+    int (*prepare_teams)(void *function, int shared_bytes, int *most_threads);
     /* Gives every thread of `function` this much stack for its calls. */
     int (*reserve_stack)(void *function, size_t bytes);
     int (*launch)(void *function, unsigned groups, unsigned threads, size_t shared_bytes,

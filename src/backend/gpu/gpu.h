@@ -3,6 +3,7 @@
 #define WEFT_BACKEND_GPU_H
 
 #include <weft/detail/descriptor.h>
+#include <weft/league.h>
 #include <weft/memory.h>
 
 typedef struct weft_device weft_device;
@@ -18,6 +19,7 @@ bool weft_gpu_is_best(void);
 weft_status weft_gpu_queue_of(weft_backend backend, const weft_policy *policy, weft_queue **queue);
 weft_device *weft_gpu_device_of(const weft_queue *queue);
 int weft_gpu_ordinal_of(const weft_device *device);
+int weft_gpu_processors_of(const weft_device *device);
 bool weft_gpu_checks_accesses(const weft_device *device);
 void *weft_gpu_stream_of(const weft_queue *queue);
 void weft_gpu_describe(const weft_device *device, weft_description *description);
@@ -41,6 +43,9 @@ weft_status weft_gpu_wait_all(weft_gpu_wait_kind kind);
 void weft_gpu_close_unused(void);
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count);
+
+weft_status weft_gpu_team_limits(weft_device *device, const weft_kernel *kernel,
+                                 weft_team_limits *limits);
 
 /* Device memory is ready for all queues in their order. Other spaces are ready on return. */
 weft_status weft_gpu_alloc(weft_device *device, weft_space space, size_t bytes, void **pointer);

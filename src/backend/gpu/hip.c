@@ -84,6 +84,8 @@ static int facts(int ordinal, weft_device_facts *out) {
     unsigned code = api.device_name(out->name, sizeof out->name, ordinal);
     if (!code) code = api.total_bytes(&out->memory_bytes, ordinal);
     if (!code) code = api.attribute(&out->processors, WEFT_HIP_ATTRIBUTE_PROCESSORS, ordinal);
+    if (!code) code = api.attribute(&out->wave_size, WEFT_HIP_ATTRIBUTE_WAVE_SIZE, ordinal);
+    if (!code) code = api.attribute(&out->shared_bytes, WEFT_HIP_ATTRIBUTE_SHARED_BYTES, ordinal);
     if (!code) code = api.attribute(&pageable, WEFT_HIP_ATTRIBUTE_PAGEABLE_ACCESS, ordinal);
     if (!code) code = api.properties((void *)&properties, ordinal);
     /* Features follow the model, as in gfx942:sramecc+:xnack-. weftcc's code suits any. */
@@ -131,6 +133,10 @@ static int enter(void *context, void **previous) {
 
 static int module_load(const void *code, void **module) {
     return (int)api.module_load((void *)module, code);
+}
+
+static int prepare_teams(void *function, int shared_bytes WEFT_UNUSED, int *most_threads) {
+    return (int)api.function_attribute(most_threads, WEFT_HIP_FUNCTION_MOST_THREADS, function);
 }
 
 static int stream_context(void *stream, void **context) {

@@ -166,7 +166,10 @@ static int load_function(weft_device *device, weft_module *module, uint32_t slot
     int code = driver->function_get(module->handle, traits->entry, &entry.function);
     if (!code && traits->stack_bytes)
         code = driver->reserve_stack(entry.function, traits->stack_bytes + entry.recursion_bytes);
-    if (!code)
+    if (!code && !traits->threads)
+        code =
+            driver->prepare_teams(entry.function, device->facts.shared_bytes, &entry.most_threads);
+    else if (!code)
         code = driver->groups_per_processor(entry.function, (unsigned)traits->threads,
                                             traits->shared_bytes, &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;

@@ -32,7 +32,7 @@ typedef struct {
     uint64_t unit;
     const char *name, *entry;
     uint64_t items;                 /* that a thread runs as straight-line code */
-    uint64_t threads, shared_bytes; /* of a group */
+    uint64_t threads, shared_bytes; /* of a group; 0 where a league says */
     uint64_t writes;                /* whether the body may write any memory but its own */
     uint64_t stack_bytes;           /* for calls that a driver cannot foresee, or 0 */
     uint64_t argument_bytes, bytes_with_context;

@@ -2,6 +2,7 @@
 #include "backend/gpu/device.h"
 #include "backend/gpu/shape.h"
 #include "base/arithmetic.h"
+#include "base/league.h"
 #include "base/settings.h"
 
 #include <string.h>
@@ -10,6 +11,8 @@ enum {
     MOST_GROUPS = UINT32_MAX / WEFT_GROUP_SIZE, /* AMD counts a launch's threads in 32 bits */
     MOST_TAGS = 1 << 30,
     REDUCTION_ROUNDS = 2, /* of resident groups, so that early finishers find more work */
+    MOST_GATHERED = 32,   /* groups' results, by each thread of a team */
+    TEAM_THREADS_PER_PROCESSOR = 1 << 15, /* starting more costs more than it balances */
     SPINS_BETWEEN_POLLS = 1 << 16,
 };
 
@@ -18,6 +21,8 @@ typedef struct {
     const weft_launch *request;
     weft_entry entry;
     weft_gpu_launch parameters;
+    uint32_t threads; /* of a group */
+    size_t shared_bytes;
     const void *arguments;
     const void *start_value; /* passed by value to a scan; it must be readable even if unused */
 } gpu_job;
@@ -37,8 +42,7 @@ static int enqueue(gpu_job *job, int64_t groups) {
         queue->tags_used = 0;
     }
     void *parameters[] = {&job->parameters, (void *)job->arguments, (void *)job->start_value};
-    return driver->launch(job->entry.function, (unsigned)groups,
-                          (unsigned)job->entry.traits->threads, job->entry.traits->shared_bytes,
+    return driver->launch(job->entry.function, (unsigned)groups, job->threads, job->shared_bytes,
                           queue->stream, parameters);
 }
 
@@ -82,7 +86,45 @@ static int enqueue_scan(gpu_job *job) {
     return enqueue(job, weft_max(1, (int64_t)(p->tiles - p->first_tile)));
 }
 
+/* A group runs several teams if they are very many, or have partial results or large scratch. */
+static int count_team_groups(const gpu_job *job, int64_t *groups) {
+    const weft_device *device = job->queue->device;
+    const weft_kernel *kernel = job->request->kernel;
+    const int64_t large = weft_level_bytes(&job->parameters.teams.shape, 1);
+    const int64_t most_threads = (int64_t)device->facts.processors * TEAM_THREADS_PER_PROCESSOR;
+    *groups = weft_max(1, weft_min((int64_t)job->parameters.extent, most_threads / job->threads));
+    if (kernel->pattern == WEFT_PATTERN_FOR && !large) return 0;
+    int each = 1;
+    const int code = device->driver->groups_per_processor(job->entry.function, job->threads,
+                                                          job->shared_bytes, &each);
+    const int64_t resident = (int64_t)each * device->facts.processors;
+    *groups = weft_min(*groups, large ? weft_min(resident, WEFT_MOST_LARGE_SCRATCH / large)
+                                      : resident * REDUCTION_ROUNDS);
+    if (kernel->pattern == WEFT_PATTERN_REDUCE)
+        *groups = weft_min(*groups,
+                           weft_min(cell_capacity(kernel), (int64_t)job->threads * MOST_GATHERED));
+    *groups = weft_max(1, *groups);
+    return code;
+}
+
+static int enqueue_teams(gpu_job *job) {
+    const weft_device *device = job->queue->device;
+    weft_gpu_teams *teams = &job->parameters.teams;
+    int64_t groups;
+    int code = count_team_groups(job, &groups);
+    const size_t large = (size_t)(groups * weft_level_bytes(&teams->shape, 1));
+    if (code || !large) return code ? code : enqueue(job, groups);
+    code = device->driver->pool_alloc(device->pool, large, job->queue->stream,
+                                      (void **)&teams->large_scratch);
+    if (code) return code;
+    weft_gpu_label(device, teams->large_scratch, "large scratch", large);
+    code = enqueue(job, groups);
+    const int freed = device->driver->pool_free(teams->large_scratch, job->queue->stream);
+    return code ? code : freed;
+}
+
 static int enqueue_pattern(gpu_job *job) {
+    if (job->request->kernel->is_team) return enqueue_teams(job);
     const weft_pattern pattern = job->request->kernel->pattern;
     return pattern == WEFT_PATTERN_FOR      ? enqueue_loop(job)
            : pattern == WEFT_PATTERN_REDUCE ? enqueue_reduction(job)
@@ -205,6 +247,45 @@ static void shape(gpu_job *job, int64_t count) {
                                     .least_items = kernel->pattern == WEFT_PATTERN_FOR ? 1 : batch,
                                     .resident_groups = job->entry.resident_groups};
     weft_shape(&job->parameters, kernel->rank, job->request->dim, count, hints);
+    job->threads = hints.threads;
+    job->shared_bytes = job->entry.traits->shared_bytes;
+}
+
+static weft_team_limits limits_of(const weft_device *device, const weft_entry *entry) {
+    return (weft_team_limits){entry->most_threads, device->facts.wave_size,
+                              device->facts.shared_bytes - WEFT_TEAM_HEADER - WEFT_TEAM_SLACK,
+                              WEFT_MOST_LARGE_SCRATCH};
+}
+
+weft_status weft_gpu_team_limits(weft_device *device, const weft_kernel *kernel,
+                                 weft_team_limits *limits) {
+    weft_entry entry;
+    const weft_status status = weft_entry_find(device, kernel, &entry);
+    if (!status) *limits = limits_of(device, &entry);
+    return status;
+}
+
+/* Few teams must be large to fill the GPU. Many do best small, and wait less for each other. */
+static int usual_team_size(const weft_device *device, int64_t teams) {
+    const int64_t each = teams / device->facts.processors;
+    int size = each < 256 ? 128 : 64;
+    while (size < WEFT_MOST_TEAM_THREADS && each < WEFT_MOST_TEAM_THREADS / size) size *= 2;
+    return size;
+}
+
+static weft_status shape_teams(gpu_job *job, int64_t count) {
+    const weft_device *device = job->queue->device;
+    const weft_team_limits limits = limits_of(device, &job->entry);
+    weft_gpu_teams *teams = &job->parameters.teams;
+    const weft_status status = weft_settle_league((const weft_league *)job->request->dim, &limits,
+                                                  usual_team_size(device, count), &teams->shape);
+    if (status) return status;
+    const int64_t fast = weft_level_bytes(&teams->shape, 0);
+    teams->has_scratch = fast || weft_level_bytes(&teams->shape, 1);
+    job->parameters.extent = job->parameters.tiles = (uint64_t)count;
+    job->threads = (uint32_t)teams->shape.team_size;
+    job->shared_bytes = (size_t)(WEFT_TEAM_HEADER + fast);
+    return WEFT_OK;
 }
 
 weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch, int64_t count) {
@@ -215,10 +296,11 @@ weft_status weft_gpu_launch_kernel(weft_queue *queue, const weft_launch *launch,
     bool result_on_host = false;
     weft_visit visit;
     weft_status status = weft_entry_find(queue->device, launch->kernel, &job.entry);
+    if (!status && launch->kernel->is_team) status = shape_teams(&job, count);
+    else if (!status) shape(&job, count);
     if (!status) status = place_values(&job, &result_on_host);
     if (!status) status = weft_device_enter(queue->device, &visit);
     if (status) return status;
-    shape(&job, count);
     int code = result_on_host ? run_to_host(&job) : enqueue_all(&job);
     if (!code && weft_setting.sync) code = weft_queue_finish(queue);
     return weft_device_leave(&visit, code, "launching");

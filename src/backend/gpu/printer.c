@@ -54,6 +54,7 @@ static void print_conversion(FILE *file, const char *start, weft_conversion c, o
     if (c.takes == WEFT_TAKES_INT) fprintf(file, format, (int)value.bits);
     else if (c.takes == WEFT_TAKES_LONG) fprintf(file, format, value.bits);
     else if (c.takes == WEFT_TAKES_DOUBLE) fprintf(file, format, value.real);
+    else if (c.takes == WEFT_TAKES_LABELLED) fputs(weft_label_of(value.pointer), file);
     else if (c.takes == WEFT_TAKES_POINTER) fprintf(file, format, value.pointer);
     else fprintf(file, format, value.pointer ? take_text(from) : NULL);
 }

@@ -155,15 +155,16 @@ static int zero(void *pointer, size_t bytes, void *stream) {
 }
 
 /* The rest are the including file's. */
-#define VENDOR_ENTRIES                                                                        \
-    .load = load, .is_in_use = is_in_use, .explain = explain, .facts = facts, .fit = fit,     \
-    .locate = locate, .open = open_device, .close = close_device, .enter = enter,             \
-    .wait_for_device = wait_for_device, .module_load = module_load,                           \
-    .module_unload = module_unload, .function_get = function_get,                             \
-    .groups_per_processor = groups_per_processor, .reserve_stack = reserve_stack,             \
-    .launch = launch, .stream_create = stream_create, .stream_destroy = stream_destroy,       \
-    .stream_context = stream_context, .stream_wait = stream_wait, .stream_poll = stream_poll, \
-    .stream_follow = stream_follow, .pool_create = pool_create, .pool_destroy = pool_destroy, \
-    .pool_trim = pool_trim, .pool_alloc = pool_alloc, .pool_free = pool_free,                 \
-    .shared_alloc = shared_alloc, .shared_free = shared_free, .free_bytes = free_bytes,       \
-    .zero = zero, .copy = copy, .copy_between = copy_between
+#define VENDOR_ENTRIES                                                                      \
+    .load = load, .is_in_use = is_in_use, .explain = explain, .facts = facts, .fit = fit,   \
+    .locate = locate, .open = open_device, .close = close_device, .enter = enter,           \
+    .wait_for_device = wait_for_device, .module_load = module_load,                         \
+    .module_unload = module_unload, .function_get = function_get,                           \
+    .groups_per_processor = groups_per_processor, .prepare_teams = prepare_teams,           \
+    .reserve_stack = reserve_stack, .launch = launch, .stream_create = stream_create,       \
+    .stream_destroy = stream_destroy, .stream_context = stream_context,                     \
+    .stream_wait = stream_wait, .stream_poll = stream_poll, .stream_follow = stream_follow, \
+    .pool_create = pool_create, .pool_destroy = pool_destroy, .pool_trim = pool_trim,       \
+    .pool_alloc = pool_alloc, .pool_free = pool_free, .shared_alloc = shared_alloc,         \
+    .shared_free = shared_free, .free_bytes = free_bytes, .zero = zero, .copy = copy,       \
+    .copy_between = copy_between

@@ -1,6 +1,7 @@
 /* The simulator as a third vendor, under the same GPU back end as the real ones. */
 #include "backend/sim/memory.h"
 #include "backend/sim/stream.h"
+#include "base/league.h"
 #include "base/settings.h"
 
 #include <stdatomic.h>
@@ -47,8 +48,11 @@ static weft_driver_error explain(int code) {
 }
 
 static int facts(int ordinal WEFT_UNUSED, weft_device_facts *out) {
-    *out = (weft_device_facts){
-        .target = "sim", .processors = WEFT_SIM_PROCESSORS, .memory_bytes = WEFT_SIM_DEVICE_BYTES};
+    *out = (weft_device_facts){.target = "sim",
+                               .processors = WEFT_SIM_PROCESSORS,
+                               .wave_size = weft_setting.sim_wave,
+                               .shared_bytes = WEFT_SIM_SHARED_BYTES,
+                               .memory_bytes = WEFT_SIM_DEVICE_BYTES};
     snprintf(out->name, sizeof out->name, "a simulated GPU with waves of %d",
              weft_setting.sim_wave);
     return 0;
@@ -128,6 +132,12 @@ static int function_get(void *loaded, const char *name, void **function) {
 static int groups_per_processor(void *function WEFT_UNUSED, unsigned threads WEFT_UNUSED,
                                 size_t shared_bytes WEFT_UNUSED, int *groups) {
     *groups = WEFT_SIM_GROUPS_PER_PROCESSOR;
+    return 0;
+}
+
+static int prepare_teams(void *function WEFT_UNUSED, int shared_bytes WEFT_UNUSED,
+                         int *most_threads) {
+    *most_threads = WEFT_MOST_TEAM_THREADS;
     return 0;
 }
 
@@ -239,6 +249,7 @@ const weft_driver *const weft_sim_driver = &(const weft_driver){
     .module_unload = module_unload,
     .function_get = function_get,
     .groups_per_processor = groups_per_processor,
+    .prepare_teams = prepare_teams,
     .reserve_stack = reserve_stack,
     .launch = launch,
     .stream_create = stream_create,

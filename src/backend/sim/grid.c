@@ -1,4 +1,5 @@
 #include "backend/sim/grid.h"
+#include "base/arithmetic.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -55,20 +56,15 @@ weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t grou
 
 /* After a fault some fibers are left in the middle of a kernel. */
 void weft_sim_grid_destroy(weft_sim_grid *grid) {
+    weft_fiber *abandoned = NULL;
     for (uint32_t k = 0; k < grid->resident_count; k++) {
         const weft_sim_lane *lanes = grid->resident[k]->lanes;
         for (uint32_t thread = 0; thread < grid->threads; thread++)
-            if (lanes[thread].fiber) weft_fiber_destroy(lanes[thread].fiber);
+            if (lanes[thread].fiber) weft_fiber_give(&abandoned, lanes[thread].fiber);
         free(grid->resident[k]);
     }
+    weft_fibers_destroy(&abandoned);
     free(grid);
-}
-
-void weft_sim_core_close(weft_sim_core *core) {
-    for (weft_fiber *fiber; (fiber = core->idle_fibers);) {
-        core->idle_fibers = fiber->next;
-        weft_fiber_destroy(fiber);
-    }
 }
 
 static void describe_fault(const weft_sim_lane *lane, const char *place, const char *what) {
@@ -120,11 +116,7 @@ static void run_out_of_memory(weft_sim_core *core) {
 }
 
 static void give_turn(weft_sim_lane *lane, weft_sim_core *core) {
-    if (!lane->fiber && core->idle_fibers) {
-        lane->fiber = core->idle_fibers;
-        core->idle_fibers = lane->fiber->next;
-    }
-    if (!lane->fiber) lane->fiber = weft_fiber_create(run_lanes);
+    if (!lane->fiber) lane->fiber = weft_fiber_take(&core->idle_fibers, run_lanes);
     if (!lane->fiber) {
         run_out_of_memory(core);
         return;
@@ -133,22 +125,25 @@ static void give_turn(weft_sim_lane *lane, weft_sim_core *core) {
     lane->waits_at = NULL;
     weft_fiber_switch(&core->scheduler, lane->fiber->resume_at);
     if (!lane->has_ended) return;
-    lane->fiber->next = core->idle_fibers;
-    core->idle_fibers = lane->fiber;
+    weft_fiber_give(&core->idle_fibers, lane->fiber);
     lane->fiber = NULL;
     lane->group->live_lanes--;
 }
 
 static void start_group(weft_sim_grid *grid) {
-    weft_sim_group_state *group =
-        aligned_alloc(_Alignof(weft_sim_group_state),
-                      round_up(sizeof *group + grid->shared_bytes, _Alignof(weft_sim_group_state)));
+    const size_t alignment = _Alignof(weft_sim_group_state),
+                 shared = round_up(grid->shared_bytes, alignment),
+                 lanes = round_up(grid->threads * (sizeof(weft_sim_lane) + sizeof(uint16_t)),
+                                  alignment);
+    weft_sim_group_state *group = aligned_alloc(alignment, sizeof *group + shared + lanes);
     if (!group) {
         run_out_of_memory(grid->core);
         return;
     }
     memset(group, 0, sizeof *group);
     memset(group->shared, JUNK, grid->shared_bytes);
+    group->lanes = group->barrier.lanes = memset(group->shared + shared, 0, lanes);
+    group->order = (uint16_t *)(group->lanes + grid->threads);
     group->grid = grid;
     group->device = grid->core->device;
     group->number = grid->next_group;
@@ -156,7 +151,6 @@ static void start_group(weft_sim_grid *grid) {
     for (uint32_t thread = 0; thread < grid->threads; thread++) {
         group->lanes[thread].group = group;
         group->lanes[thread].thread = thread;
-        group->waves[thread / grid->core->wave_size].expected++;
         const uint32_t other = random_below(grid, thread + 1);
         group->order[thread] = group->order[other];
         group->order[other] = (uint16_t)thread;
@@ -172,9 +166,7 @@ static void report_stall(const weft_sim_group_state *group) {
     while (waiter->has_ended) waiter++;
     const weft_sim_meeting_point *point = waiter->waits_at;
     const bool is_barrier = point == &group->barrier;
-    const weft_sim_lane *absent =
-        &group->lanes[is_barrier ? 0
-                                 : waiter->thread - waiter->thread % group->grid->core->wave_size];
+    const weft_sim_lane *absent = point->lanes;
     while (absent->waits_at == point) absent++;
     char what[256];
     snprintf(what, sizeof what,
@@ -236,6 +228,8 @@ static void meet(weft_sim_lane *lane, weft_sim_meeting_point *point) {
     lane->waits_at = point;
     lane->round = point->round;
     if (point->arrived == point->expected) {
+        for (uint32_t k = 0; point != &lane->group->barrier && k < point->expected; k++)
+            point->lanes[k].received = point->lanes[point->lanes[k].source].sent;
         point->arrived = 0;
         point->round++;
     }
@@ -251,14 +245,17 @@ void weft_sim_meeting(uint32_t number, const char *place) {
 
 void weft_sim_barrier(void) { meet(weft_sim_running, &weft_sim_running->group->barrier); }
 
-uint32_t weft_sim_shuffle(uint32_t value, uint32_t from) {
+uint32_t weft_sim_shuffle(uint32_t value, uint32_t from, uint32_t first, uint32_t count) {
     weft_sim_lane *lane = weft_sim_running;
     const uint32_t width = weft_sim_wave_size();
-    weft_sim_meeting_point *wave = &lane->group->waves[lane->thread / width];
-    uint32_t *values = wave->values[wave->round % 2];
-    values[lane->thread % width] = value;
-    meet(lane, wave);
-    return values[from % width];
+    weft_sim_lane *leader = &lane->group->lanes[(lane->thread & -width) + first];
+    weft_sim_meeting_point *point = &leader->shuffles[weft_log2(2 * (int64_t)count - 1)];
+    point->lanes = leader;
+    point->expected = count;
+    lane->sent = value;
+    lane->source = ((from & (width - 1)) - first) % count;
+    meet(lane, point);
+    return lane->received;
 }
 
 void weft_sim_item(const int64_t *index, uint32_t rank) {

@@ -2,8 +2,8 @@
 #ifndef WEFT_BACKEND_SIM_GRID_H
 #define WEFT_BACKEND_SIM_GRID_H
 
-#include "backend/sim/fiber.h"
 #include "base/error.h"
+#include "base/fiber.h"
 
 #include <simulator.h>
 
@@ -11,7 +11,8 @@ enum {
     WEFT_SIM_PROCESSORS = 2,
     WEFT_SIM_GROUPS_PER_PROCESSOR = 4,
     WEFT_SIM_RESIDENT_GROUPS = WEFT_SIM_PROCESSORS * WEFT_SIM_GROUPS_PER_PROCESSOR,
-    WEFT_SIM_WIDEST_WAVE = 64,
+    WEFT_SIM_WAVE_WIDTHS = 7, /* from 1 lane to 64 */
+    WEFT_SIM_SHARED_BYTES = 64 << 10,
 };
 
 typedef struct {
@@ -42,11 +43,11 @@ typedef struct {
     struct weft_sim_group *resident[WEFT_SIM_RESIDENT_GROUPS];
 } weft_sim_grid;
 
-/* A barrier, or a wave's shuffle. Everyone has arrived when the round moves on. */
+/* A barrier, or a shuffle among some lanes. Everyone has arrived when the round moves on. */
 typedef struct {
+    struct weft_sim_lane *lanes;
     uint32_t expected, arrived, round;
     const struct weft_sim_lane *first;
-    uint32_t values[2][WEFT_SIM_WIDEST_WAVE]; /* by the round's parity */
 } weft_sim_meeting_point;
 
 typedef struct weft_sim_lane {
@@ -57,6 +58,10 @@ typedef struct weft_sim_lane {
     const weft_sim_meeting_point *waits_at;
     uint32_t round, meeting;
     const char *meeting_place;
+    uint32_t sent, source, received;
+    /* For the shuffles that begin at this lane, by the log of their lanes. Several can be pending.
+     */
+    weft_sim_meeting_point shuffles[WEFT_SIM_WAVE_WIDTHS];
     uint32_t rank; /* of the item that it runs, or 0 */
     int64_t index[WEFT_MAX_RANK];
 } weft_sim_lane;
@@ -65,9 +70,9 @@ typedef struct weft_sim_group {
     weft_sim_grid *grid;
     int device;
     uint32_t number, live_lanes;
-    weft_sim_meeting_point barrier, waves[WEFT_MOST_WAVES];
-    weft_sim_lane lanes[WEFT_GROUP_SIZE];
-    uint16_t order[WEFT_GROUP_SIZE];
+    weft_sim_meeting_point barrier;
+    weft_sim_lane *lanes; /* these two follow its shared memory */
+    uint16_t *order;
     _Alignas(WEFT_MAX_VALUE_ALIGN) char shared[];
 } weft_sim_group_state;
 
@@ -81,7 +86,6 @@ void weft_sim_grid_destroy(weft_sim_grid *grid);
 
 /* Runs one group for a while. Returns whether the launch has ended, well or with a fault. */
 bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core);
-void weft_sim_core_close(weft_sim_core *core);
 
 /* Yields one time in a few, where always yielding would only starve a compare-and-swap. */
 void weft_sim_sometimes_yield(void);

@@ -182,7 +182,7 @@ void weft_sim_device_close(weft_sim_device *device) {
     pthread_cond_signal(&device->has_work);
     pthread_mutex_unlock(&device->lock);
     pthread_join(device->thread, NULL);
-    weft_sim_core_close(&device->core);
+    weft_fibers_destroy(&device->core.idle_fibers);
     free(device);
 }
 

@@ -1,4 +1,4 @@
-#include "backend/sim/fiber.h"
+#include "base/fiber.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -32,7 +32,9 @@ __asm__(".pushsection .text\n.p2align 4\n.globl weft_fiber_switch\n.hidden weft_
         ".size weft_fiber_switch, . - weft_fiber_switch\n.popsection");
 // clang-format on
 
-weft_fiber *weft_fiber_create(void (*body)(void)) {
+enum { GUARD_BYTES = 64 << 10 };
+
+static weft_fiber *create(void (*body)(void)) {
     enum {
         COLOURS = 251,
         COLOUR_BYTES = 256
@@ -41,6 +43,10 @@ weft_fiber *weft_fiber_create(void (*body)(void)) {
     char *bottom = mmap(NULL, WEFT_FIBER_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (bottom == MAP_FAILED) return NULL;
+    if (mprotect(bottom, GUARD_BYTES, PROT_NONE) != 0) {
+        munmap(bottom, WEFT_FIBER_BYTES);
+        return NULL;
+    }
     madvise(bottom, WEFT_FIBER_BYTES, MADV_NOHUGEPAGE); /* only a hint, so it may fail */
     weft_fiber *fiber =
         (weft_fiber *)(bottom + WEFT_FIBER_BYTES - (1 + created++ % COLOURS) * COLOUR_BYTES);
@@ -50,4 +56,20 @@ weft_fiber *weft_fiber_create(void (*body)(void)) {
     return fiber;
 }
 
-void weft_fiber_destroy(weft_fiber *fiber) { munmap(fiber->bottom, WEFT_FIBER_BYTES); }
+weft_fiber *weft_fiber_take(weft_fiber **idle, void (*body)(void)) {
+    weft_fiber *fiber = *idle;
+    if (fiber) *idle = fiber->next;
+    return fiber ? fiber : create(body);
+}
+
+void weft_fiber_give(weft_fiber **idle, weft_fiber *fiber) {
+    fiber->next = *idle;
+    *idle = fiber;
+}
+
+void weft_fibers_destroy(weft_fiber **list) {
+    for (weft_fiber *fiber; (fiber = *list);) {
+        *list = fiber->next;
+        munmap(fiber->bottom, WEFT_FIBER_BYTES);
+    }
+}
