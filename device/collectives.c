@@ -26,6 +26,7 @@ static void shuffle(const weft_body *type, lanes l, weft_piece *to, const weft_p
                     uint32_t lane) {
     WEFT_IN_BURSTS
     for (size_t k = 0; k * sizeof *to < type->value_size; k++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no value is below its alignment
         to[k] = weft_gpu_shuffle_among(from[k], l.first + lane, l.first, l.count);
 }
 

@@ -11,13 +11,13 @@
 WEFT_VIEW(matrix, double, 2);
 WEFT_VIEW(const_matrix, const double, 2);
 
-enum { TILE = 32, STRIP = 4 };
+enum { TILE = 32, CELLS = TILE * TILE, STRIP = 4 };
 
 typedef double tile[TILE][TILE];
 
 /* Past the matrix's edge a tile holds zeros. */
 static void load_tile(weft_team team, tile to, const_matrix from, int64_t top, int64_t left) {
-    WEFT_TEAM_EACH(team, cell, TILE * TILE) {
+    WEFT_TEAM_EACH(team, cell, CELLS) {
         const int64_t i = top + cell / TILE, j = left + cell % TILE;
         to[cell / TILE][cell % TILE] =
             i < from.extent[0] && j < from.extent[1] ? weft_at(from, i, j) : 0;
@@ -42,7 +42,7 @@ WEFT_TEAM_FOR(multiply, team, (int64_t, across), (matrix, c), (const_matrix, a),
     tile *tiles = weft_team_scratch(team, 3 * sizeof(tile), 64);
     const int64_t top = weft_team_index(team) / across * TILE,
                   left = weft_team_index(team) % across * TILE;
-    WEFT_TEAM_EACH(team, cell, TILE * TILE) tiles[0][cell / TILE][cell % TILE] = 0;
+    WEFT_TEAM_EACH(team, cell, CELLS) tiles[0][cell / TILE][cell % TILE] = 0;
     for (int64_t k = 0; k < a.extent[1]; k += TILE) {
         load_tile(team, tiles[1], a, top, k);
         load_tile(team, tiles[2], b, k, left);
@@ -50,7 +50,7 @@ WEFT_TEAM_FOR(multiply, team, (int64_t, across), (matrix, c), (const_matrix, a),
         add_product(team, tiles[0], tiles[1], tiles[2]);
         weft_team_barrier(team);
     }
-    WEFT_TEAM_EACH(team, cell, TILE * TILE) {
+    WEFT_TEAM_EACH(team, cell, CELLS) {
         const int64_t i = top + cell / TILE, j = left + cell % TILE;
         if (i < c.extent[0] && j < c.extent[1])
             weft_at(c, i, j) = tiles[0][cell / TILE][cell % TILE];

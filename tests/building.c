@@ -50,6 +50,17 @@ TEST(the_readme_example_runs) {
                     "pi = 3.141592653");
 }
 
+TEST(the_manual_examples_run) {
+    static const char *const pages[] = {"views", "teams", "simd"};
+    for (int k = 0; k < COUNT_OF(pages); k++)
+        assert_contains(
+            shell("sed -n '/^```c$/,/^```$/{/```/!p}' '" SOURCE_DIR
+                  "/docs/%s.md' >page.c && weftcc -O2 -Wall -Wextra -Werror page.c && ./a.out",
+                  pages[k])
+                ->text,
+            "result: 3\n");
+}
+
 TEST(headers_are_clean_under_strict_flags) {
     write_program();
     const char *const flags[] = {"-std=c11 -O0",
@@ -65,6 +76,11 @@ TEST(headers_are_clean_under_strict_flags) {
                                      flags[k]);
         assert_contains(build->text, "30\n");
     }
+}
+
+/* Without the source lines that the compiler quotes. */
+static const char *errors_in_bad_source(void) {
+    return fails("weftcc -fsyntax-only bad.c 2>log || { grep error log | tr G g; false; }");
 }
 
 TEST(mismatches_do_not_compile) {
@@ -99,10 +115,7 @@ TEST(mismatches_do_not_compile) {
                      "void f(double *x) { %s; }\n",
                      k < 0 ? "weft_reduce(weft_par, weft_range(4), sum, x, x)" : cases[k][0]);
         if (k < 0) succeeds("weftcc -fsyntax-only bad.c");
-        else
-            assert_contains(
-                fails("weftcc -fsyntax-only bad.c 2>log || { grep error log | tr G g; false; }"),
-                cases[k][1]);
+        else assert_contains(errors_in_bad_source(), cases[k][1]);
     }
 }
 
@@ -118,9 +131,10 @@ TEST(misused_views_and_teams_do_not_compile) {
         {"WEFT_VIEW(floats, float, 2); weft_view_copy(weft_par, m, (floats){0})",
          "element types differ"},
         {"(void)weft_slice(row, m, weft_all, weft_all)", "as many dimensions as row has"},
-        {"} WEFT_FOR(k, (i)) {} void g(void) { weft_for(weft_par, weft_league(4), k)", "league"},
+        {"} WEFT_FOR(k, (i)) {} void g(void) { weft_for(weft_par, weft_league(4), k)",
+         "a team kernel a weft_league"},
         {"} WEFT_TEAM_FOR(k, team) {} void g(void) { weft_for(weft_par, weft_range(4), k)",
-         "league"},
+         "a team kernel a weft_league"},
     };
     for (int k = 0; k < COUNT_OF(cases); k++) {
         write_source("bad.c",
@@ -130,7 +144,7 @@ TEST(misused_views_and_teams_do_not_compile) {
                      "WEFT_VIEW(const_matrix, const double, 2);\n"
                      "void f(matrix m, const_matrix c) { %s; }\n",
                      cases[k][0]);
-        if (cases[k][1]) assert_contains(fails("weftcc -fsyntax-only bad.c"), cases[k][1]);
+        if (cases[k][1]) assert_contains(errors_in_bad_source(), cases[k][1]);
         else
             succeeds("weftcc -fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "
                      "bad.c");
@@ -198,6 +212,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(builds_in_one_step_or_several),
         CASE(the_readme_example_runs),
+        CASE(the_manual_examples_run),
         CASE(headers_are_clean_under_strict_flags),
         CASE(mismatches_do_not_compile),
         CASE(misused_views_and_teams_do_not_compile),

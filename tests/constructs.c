@@ -278,9 +278,9 @@ WEFT_FOR(count_down, (n), (const double *, x), (double *, sums)) {
 }
 
 TEST(loops_stop_when_their_counters_wrap) {
-    enum { MOST = 200 };
-    double *x = device_array(2 * MOST, sizeof *x), *sums = device_array(MOST, sizeof *sums);
-    weft_fill(weft_par, x, 2 * MOST, 1.0);
+    enum { MOST = 200, READ = 2 * MOST };
+    double *x = device_array(READ, sizeof *x), *sums = device_array(MOST, sizeof *sums);
+    weft_fill(weft_par, x, READ, 1.0);
     weft_for(weft_par, weft_range(MOST), count_down, x, sums);
     sums = downloaded(sums, MOST, sizeof *sums);
     for (int n = 0; n < MOST; n++) assert_true(sums[n] == 2 * n);

@@ -65,7 +65,7 @@ TEST(rank_8_holds_any_element) {
 
 TEST(arguments_are_evaluated_once) {
     int64_t cells[6] = {0, 2, 0, 0, 0, 7}, k = 0, i = 0;
-    const sheet sheets[] = {weft_view_wrap(sheet, cells, 2, 3)};
+    const sheet sheets[] = {{.data = cells, .extent = {2, 3}, .stride = {3, 1}}};
     assert_int_equal(weft_at(sheets[k++], ++i, weft_at(sheets[0], 0, 1)), 7);
     assert_true(k == 1 && i == 1);
     const const_sheet padded =

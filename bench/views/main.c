@@ -74,8 +74,10 @@ static void *make_input(int size, int64_t count) {
     return values;
 }
 
+static bool is_edge(int64_t index, int64_t extent) { return index == 0 || index == extent - 1; }
+
 static double wanted_at(const bench_call *c, int64_t at) {
-    const int64_t *e = c->extent, plane = e[1] * e[2];
+    const int64_t *e = c->extent, plane = c->rank > 2 ? e[1] * e[2] : 1;
     int64_t from = 0;
     double sum = 0;
     switch (c->operation) {
@@ -89,8 +91,8 @@ static double wanted_at(const bench_call *c, int64_t at) {
                                        at % (e[2] - 2) + 1)
                                : 0;
     case STENCIL:
-        if (at / plane % (e[0] - 1) == 0 || at / e[2] % e[1] % (e[1] - 1) == 0 ||
-            at % e[2] % (e[2] - 1) == 0)
+        if (is_edge(at / plane, e[0]) || is_edge(at / e[2] % e[1], e[1]) ||
+            is_edge(at % e[2], e[2]))
             return 0;
         return 0.4 * input(at) + 0.1 * (input(at - plane) + input(at + plane) + input(at - e[2]) +
                                         input(at + e[2]) + input(at - 1) + input(at + 1));

@@ -91,7 +91,7 @@ static __attribute__((noinline)) void copy_through_buffer(const weft_copy_plan *
     for (int k = 0; k < box->rank; k++) {
         in.axis[order[k]].stride[WEFT_TO] = out.axis[order[k]].stride[WEFT_FROM] = stride;
         stride *= box->axis[order[k]].extent;
-        if (is_padded || stride % (2 * PADDING) != 0) continue;
+        if (is_padded || stride % ((int64_t)2 * PADDING) != 0) continue;
         stride += PADDING;
         is_padded = true;
     }

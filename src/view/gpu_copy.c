@@ -97,34 +97,62 @@ static inline uint32_t find_tile(const tiling *t, uint64_t number, int64_t *to, 
 
 typedef uint64_t widest __attribute__((vector_size(WEFT_WIDEST_UNIT)));
 
-#define DEFINE_COPY(name, unit)                                                                    \
-    WEFT_TEAM_FOR(name, team, (tiling, t), (unit *, to), (const unit *, from)) {                   \
-        unit *slots =                                                                              \
-            weft_team_scratch(team, t.reorders * skewed(TILE_UNITS) * sizeof(unit), sizeof(unit)); \
-        const places in = places_on(team, &t, WEFT_FROM), out = places_on(team, &t, WEFT_TO);      \
-        for (int64_t tile = weft_team_index(team); tile < t.tiles;                                 \
-             tile += weft_team_count(team)) {                                                      \
-            int64_t to_start = 0, from_start = 0;                                                  \
-            const uint32_t sizes = find_tile(&t, (uint64_t)tile, &to_start, &from_start);          \
-            unit held[ITEMS] = {0};                                                                \
-            EACH_ITEM(k)                                                                           \
-            if (is_inside(in.edge[k], sizes)) held[k] = (from + from_start)[in.offset[k]];         \
-            if (t.reorders) {                                                                      \
-                weft_team_barrier(team);                                                           \
-                EACH_ITEM(k) slots[skewed(position_of(team, k))] = held[k];                        \
-                weft_team_barrier(team);                                                           \
-                EACH_ITEM(k) held[k] = slots[out.slot[k]];                                         \
-            }                                                                                      \
-            EACH_ITEM(k)                                                                           \
-            if (is_inside(out.edge[k], sizes))(to + to_start)[out.offset[k]] = held[k];            \
-        }                                                                                          \
+static inline void move(void *to, const void *from, int64_t unit) {
+    switch (unit) {
+    case 1: *(uint8_t *)to = *(const uint8_t *)from; break;
+    case 2: *(uint16_t *)to = *(const uint16_t *)from; break;
+    case 4: *(uint32_t *)to = *(const uint32_t *)from; break;
+    case 8: *(uint64_t *)to = *(const uint64_t *)from; break;
+    default: *(widest *)to = *(const widest *)from;
     }
+}
 
-DEFINE_COPY(copy_1_byte, uint8_t)
-DEFINE_COPY(copy_2_bytes, uint16_t)
-DEFINE_COPY(copy_4_bytes, uint32_t)
-DEFINE_COPY(copy_8_bytes, uint64_t)
-DEFINE_COPY(copy_16_bytes, widest)
+static inline int64_t scratch_for(const tiling *t, int64_t unit) {
+    return t->reorders ? skewed(TILE_UNITS) * unit : 0;
+}
+
+static inline __attribute__((always_inline)) void
+copy_tiles(weft_team team, const tiling *t, char *to, const char *from, int64_t unit) {
+    char *slots = weft_team_scratch(team, (size_t)scratch_for(t, unit), (size_t)unit);
+    const places in = places_on(team, t, WEFT_FROM), out = places_on(team, t, WEFT_TO);
+    for (int64_t tile = weft_team_index(team); tile < t->tiles; tile += weft_team_count(team)) {
+        int64_t to_start = 0, from_start = 0;
+        const uint32_t sizes = find_tile(t, (uint64_t)tile, &to_start, &from_start);
+        const char *source = from + from_start * unit;
+        char *destination = to + to_start * unit;
+        _Alignas(widest) char held[ITEMS][sizeof(widest)] = {{0}};
+        EACH_ITEM(k)
+        if (is_inside(in.edge[k], sizes)) move(held[k], source + in.offset[k] * unit, unit);
+        if (t->reorders) {
+            weft_team_barrier(team);
+            EACH_ITEM(k) move(slots + skewed(position_of(team, k)) * unit, held[k], unit);
+            weft_team_barrier(team);
+            EACH_ITEM(k) move(held[k], slots + out.slot[k] * unit, unit);
+        }
+        EACH_ITEM(k)
+        if (is_inside(out.edge[k], sizes)) move(destination + out.offset[k] * unit, held[k], unit);
+    }
+}
+
+WEFT_TEAM_FOR(copy_1_byte, team, (tiling, t), (char *, to), (const char *, from)) {
+    copy_tiles(team, &t, to, from, 1);
+}
+
+WEFT_TEAM_FOR(copy_2_bytes, team, (tiling, t), (char *, to), (const char *, from)) {
+    copy_tiles(team, &t, to, from, 2);
+}
+
+WEFT_TEAM_FOR(copy_4_bytes, team, (tiling, t), (char *, to), (const char *, from)) {
+    copy_tiles(team, &t, to, from, 4);
+}
+
+WEFT_TEAM_FOR(copy_8_bytes, team, (tiling, t), (char *, to), (const char *, from)) {
+    copy_tiles(team, &t, to, from, 8);
+}
+
+WEFT_TEAM_FOR(copy_16_bytes, team, (tiling, t), (char *, to), (const char *, from)) {
+    copy_tiles(team, &t, to, from, 16);
+}
 
 static void add_crossings(tiling *t, const weft_copy_plan *plan, const int64_t *tile,
                           uint32_t *edge_weights) {
@@ -137,7 +165,7 @@ static void add_crossings(tiling *t, const weft_copy_plan *plan, const int64_t *
         t->whole += ((uint32_t)tile[a] - 1) * edge_weights[a];
         if (shortfall) weight <<= EDGE_SHIFT;
         t->tiles *= tiles;
-        if (tiles == 1) continue;
+        if (tiles < 2) continue;
         t->crossings[t->crossing_count++] =
             (crossing){weft_divisor_of((uint64_t)tiles),
                        {tile[a] * axis->stride[WEFT_TO] / plan->unit,
@@ -176,9 +204,9 @@ static tiling tiling_of(const weft_copy_plan *plan) {
 
 weft_status weft_copy_on_gpu(weft_policy policy, int processors, const weft_copy_plan *plan) {
     const tiling t = tiling_of(plan);
-    const weft_league league = weft_league(
-        weft_min(t.tiles, (int64_t)processors * TEAMS_PER_PROCESSOR), .team_size = THREADS,
-        .scratch = t.reorders * (int64_t)skewed(TILE_UNITS) * plan->unit);
+    const weft_league league =
+        weft_league(weft_min(t.tiles, (int64_t)processors * TEAMS_PER_PROCESSOR),
+                    .team_size = THREADS, .scratch = scratch_for(&t, plan->unit));
     void *to = plan->data[WEFT_TO], *from = plan->data[WEFT_FROM];
     switch (plan->unit) {
     case 1: return weft_for(policy, league, copy_1_byte, t, to, from);

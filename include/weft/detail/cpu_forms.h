@@ -85,7 +85,7 @@ WEFT_INLINE void weft_cpu_vectors(const weft_body *body, const weft_cpu_task *ta
 
 /* A league inside a GPU kernel. Its thread is each team in turn, as a wave of one lane. */
 WEFT_INLINE void weft_plain_teams(const weft_body *body, const weft_launch *launch, void *partial) {
-    const weft_league *league = (const weft_league *)(const void *)launch->dim;
+    const weft_league *league = (const void *)launch->dim;
     const weft_team_shape shape = {.team_size = 1};
     if (league->team_size > 1)
         WEFT_STOP("a league inside a GPU kernel has teams of 1, not %lld",

@@ -71,7 +71,7 @@
 #define WEFT_RANK_OF_team(handle)     1
 #define WEFT_RANGE_FOR_team(handle)   weft_league
 #define WEFT_PLACE_TAKEN_team(handle) const weft_team handle WEFT_UNUSED
-#define WEFT_PLACE_GIVEN_team(handle) *(const weft_team *)(const void *)weft_index
+#define WEFT_PLACE_GIVEN_team(handle) weft_team_at(weft_index)
 #define WEFT_TRAITS_OF_team(handle)   true, 0, 0
 
 /* What differs between the patterns: the body's partial result, and the launch's start and end. */

@@ -48,6 +48,8 @@ typedef struct {
     weft_member *member;
 } weft_team;
 
+WEFT_INLINE weft_team weft_team_at(const void *index) { return *(const weft_team *)index; }
+
 WEFT_INLINE weft_team weft_wave_of(weft_member *member) {
 #ifdef WEFT_DEVICE_PASS
     const int shift = member->shape->lanes_log2;
@@ -222,10 +224,9 @@ WEFT_INLINE void weft_team_meet(weft_team team, weft_collective what, void *spar
  * turn. */
 #define WEFT_PARTS_OF(reducer) (sizeof(weft_value(reducer)) <= 16 ? 16 : 1)
 
-WEFT_INLINE void *weft_parts_begin(void *parts, size_t count, size_t size,
-                                   void (*identity)(void *)) {
+WEFT_INLINE void weft_parts_begin(void *parts, size_t count, size_t size,
+                                  void (*identity)(void *)) {
     for (size_t k = 0; k < count; k++) identity((char *)parts + k * size);
-    return parts;
 }
 
 WEFT_INLINE void weft_parts_join(void *parts, size_t count, size_t size,
@@ -246,8 +247,8 @@ WEFT_INLINE void weft_parts_join(void *parts, size_t count, size_t size,
 #else
 #define WEFT_REDUCING_LOOP_OF(due, team, reducer, sum, j, ...)                                     \
     for (weft_value(reducer) weft_parts_of_##j[WEFT_PARTS_OF(reducer)],                            \
-             *due = weft_parts_begin(weft_parts_of_##j, WEFT_PARTS_OF(reducer), sizeof(sum),       \
-                                     WEFT_CAT(weft_identity_of_, reducer));                        \
+             *due = (weft_parts_begin(weft_parts_of_##j, WEFT_PARTS_OF(reducer), sizeof(sum),      \
+                                      WEFT_CAT(weft_identity_of_, reducer)), weft_parts_of_##j);   \
          due;                                                                                      \
          (due) = NULL,                                                                             \
              weft_parts_join(weft_parts_of_##j, WEFT_PARTS_OF(reducer), sizeof(sum), WEFT_CAT(weft_join_of_, reducer)), \
