@@ -60,7 +60,12 @@ target_include_directories(hip_api PRIVATE ../src)
 if(WEFT_HIP_INCLUDE)
   target_include_directories(hip_api SYSTEM PRIVATE ${WEFT_HIP_INCLUDE})
 endif()
-target_compile_definitions(hip_api PRIVATE HIP_LIBRARY="$<$<BOOL:${WEFT_HIP_LIBRARY}>:${WEFT_HIP_LIBRARY}>")
+# The sanitizers load the system's libstdc++, which may be too old for the runtime.
+set(loadable_hip "")
+if(WEFT_HIP_LIBRARY AND NOT WEFT_SANITIZE)
+  set(loadable_hip ${WEFT_HIP_LIBRARY})
+endif()
+target_compile_definitions(hip_api PRIVATE HIP_LIBRARY="${loadable_hip}")
 
 add_suite(tiles seq tiles.c ../src/backend/gpu/shape.c)
 target_include_directories(tiles PRIVATE ../src ../device)

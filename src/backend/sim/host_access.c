@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_FRAMES = 4, HANDLER_FRAMES = 2 };
+enum { MOST_FRAMES = 4, MOST_HANDLER_FRAMES = 4 };
 
 static struct sigaction earlier_action;
 
@@ -63,11 +63,13 @@ static void on_segmentation_fault(int number, siginfo_t *fault, void *context) {
             : block->space != WEFT_DEVICE
                 ? "is outside it"
                 : "is device memory; use weft_copy, or WEFT_MANAGED memory");
-    void *frames[HANDLER_FRAMES + MOST_FRAMES];
-    const int count = backtrace(frames, HANDLER_FRAMES + MOST_FRAMES);
+    void *frames[MOST_HANDLER_FRAMES + MOST_FRAMES];
+    const int count = backtrace(frames, MOST_HANDLER_FRAMES + MOST_FRAMES);
+    int first = 1;
+    while (first < count && frames[first - 1] != __builtin_return_address(0)) first++;
     /* After the first, each is where a call returns to, which may be on the next line. */
-    for (int k = HANDLER_FRAMES; k < count; k++)
-        print_frame((char *)frames[k] - (k > HANDLER_FRAMES));
+    for (int k = first; k < count && k < first + MOST_FRAMES; k++)
+        print_frame((char *)frames[k] - (k > first));
     _Exit(EXIT_FAILURE);
 }
 
