@@ -126,6 +126,7 @@ TEST(misused_views_and_teams_do_not_compile) {
         {"weft_at(m, 1, 2, 3) = 0", "one index for each dimension"},
         {"m = weft_view_new(matrix, weft_par, NULL, 4)", "one extent for each dimension"},
         {"weft_view_copy(weft_par, c, m)", "elements are const"},
+        {"c = weft_view_mirror(c)", "elements are const"},
         {"m = weft_view_as(matrix, c)", "those of matrix must be too"},
         {"weft_view_copy(weft_par, m, (row){0})", "ranks differ"},
         {"WEFT_VIEW(floats, float, 2); weft_view_copy(weft_par, m, (floats){0})",

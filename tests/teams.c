@@ -85,6 +85,9 @@ static int mistakes_in_collectives(weft_team team) {
     }
     for (int j = 5; j < 5 + 9 * chosen; j++) series -= j % 3 ? j * j : 0;
     mistakes += series != 0;
+    int trips = 0;
+    for (; trips < 5; trips++) WEFT_TEAM_SINGLE(team) break;
+    mistakes += trips != (rank ? 5 : 0);
     int word = 3 * rank;
     weft_team_broadcast(team, &word, chosen);
     return mistakes + (below != (uint8_t)rank) + (least.index != chosen) + (sum != first_sum) +
@@ -142,14 +145,15 @@ WEFT_TEAM_REDUCE(use_scratch, team, (weft_sum_i32, mistakes), (int64_t, half), (
                  (int64_t, large)) {
     unsigned char *first = weft_team_scratch(team, (size_t)half, 1),
                   *second = weft_team_scratch(team, (size_t)half, 64);
-    unsigned char *own = weft_thread_scratch(team, (size_t)own_bytes, 8),
+    const size_t alignment = own_bytes >= 64 ? 64 : own_bytes >= 32 ? 32 : 8;
+    unsigned char *own = weft_thread_scratch(team, (size_t)own_bytes, alignment),
                   *far = weft_thread_large_scratch(team, (size_t)own_bytes, 1);
     const unsigned char rank = (unsigned char)weft_team_rank(team);
     memset(own, rank, (size_t)own_bytes);
     memset(far, ~rank, (size_t)own_bytes);
     *mistakes += mistakes_in(team, first, half, 1) + mistakes_in(team, second, half, 2) +
                  mistakes_in(team, weft_team_large_scratch(team, (size_t)large, 16), large, 3);
-    *mistakes += (uintptr_t)second % 64 || (uintptr_t)own % 8 ||
+    *mistakes += (uintptr_t)second % 64 || (uintptr_t)own % alignment ||
                  first[half - 1] != (unsigned char)(half + weft_team_index(team));
     for (int64_t k = 0; k < own_bytes; k++)
         *mistakes += own[k] != rank || far[k] != (unsigned char)~rank;
@@ -176,6 +180,7 @@ TEST(the_scratch_asked_for_is_usable) {
     weft_for(weft_par, weft_league(1, .team_size = 3, .scratch = 4), take_one_int, out);
     assert_int_equal(*(int *)downloaded(out, 1, sizeof *out), 42);
     check_scratch(weft_league(3), 8190, 0, 0);
+    check_scratch(weft_league(2, .team_size = 9), 1, 64, 0);
     check_scratch(weft_league(affordable(6000), .team_size = 40), 50, 3, 100);
     for (int trial = 0; trial < affordable(60); trial++)
         check_scratch(random_league(), random_size(5000), random_in(0, 40), random_size(30000));

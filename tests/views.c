@@ -152,6 +152,7 @@ TEST(a_mirror_is_new_only_where_the_host_cannot_reach) {
     assert_true(mirror.lower[0] == -2 && mirror.extent[0] == 5 &&
                 weft_can_reach(weft_seq, mirror.data));
     weft_view_free(mirror);
+    assert_int_equal(weft_view_free(weft_view_as(sheet, u)), WEFT_OK); /* which leaves `u` */
     assert_string_equal(weft_locate(u.data).label, "u");
     weft_view_free(u);
     assert_null(weft_locate(u.data).label);

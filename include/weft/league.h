@@ -22,8 +22,7 @@ typedef struct {
 /** What a league may ask for, with one kernel on one policy. */
 typedef struct {
     int team_size, lanes;
-    /** Bytes for a team and its threads together. A thread's are rounded up to 8, and 8 are added.
-     */
+    /** Bytes for a team and its threads together. A thread's count with up to 63 more. */
     int64_t scratch, large_scratch;
 } weft_team_limits;
 

@@ -58,7 +58,9 @@ WEFT_INLINE weft_team weft_team_wave(weft_team team) { return weft_wave_of(team.
     WEFT_REDUCING_LOOP(WEFT_FRESH_NAME, team, WEFT_OPEN partial, index, __VA_ARGS__)
 
 /** Runs the statement after it on the team's first thread. The others do not wait. */
-#define WEFT_TEAM_SINGLE(team) WEFT_ONCE_IF(WEFT_FRESH_NAME, weft_team_rank(team) == 0)
+#define WEFT_TEAM_SINGLE(team)       \
+    if (weft_team_rank(team) != 0) { \
+    } else
 
 /* Every thread of the team must make each of the next four calls, in the same order. */
 

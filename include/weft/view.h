@@ -78,8 +78,9 @@
  * A view with the same indices that the host can use: the same memory if the host reaches that, or
  * else new memory, whose contents are still to be copied. Either way, free it with weft_view_free.
  */
-#define weft_view_mirror(view) \
-    WEFT_RESTORE(__typeof__(view), weft_any_view_mirror(WEFT_ERASE(view)))
+#define weft_view_mirror(view)    \
+    (WEFT_REQUIRE_WRITABLE(view), \
+     WEFT_RESTORE(__typeof__(view), weft_any_view_mirror(WEFT_ERASE(view))))
 
 /** Frees what weft_view_new or weft_view_mirror allocated. It leaves slices and wrapped arrays
  * alone. */

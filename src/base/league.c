@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <launch.h>
 
-enum { THREAD_SLACK = 8 };
-
 static const char *const options[WEFT_ARENAS] = {"scratch", "thread_scratch", "large_scratch",
                                                  "large_thread_scratch"};
 
@@ -33,6 +31,12 @@ static int overfull_level(const weft_team_shape *shape, const weft_team_limits *
     return -1;
 }
 
+/* Fast memory is scarce, so this allows for no alignment above the size. */
+static int64_t thread_room(int64_t asked) {
+    const int64_t alignment = weft_min((int64_t)1 << weft_log2(asked), WEFT_SCRATCH_ALIGNMENT);
+    return (asked + 7) / 8 * 8 + weft_max(8, alignment - 8);
+}
+
 static weft_status size_arenas(const weft_league *league, const weft_team_limits *limits,
                                weft_team_shape *shape) {
     *shape = (weft_team_shape){.asked = {league->scratch, league->thread_scratch,
@@ -42,8 +46,7 @@ static weft_status size_arenas(const weft_league *league, const weft_team_limits
         const weft_status status = check_option(options[arena], asked, limit_of(limits, arena));
         if (status) return status;
         if (asked)
-            shape->room[arena] =
-                arena % 2 ? (asked + 7) / 8 * 8 + THREAD_SLACK : (asked + WEFT_TEAM_SLACK) / 8 * 8;
+            shape->room[arena] = arena % 2 ? thread_room(asked) : (asked + WEFT_TEAM_SLACK) / 8 * 8;
     }
     return WEFT_OK;
 }

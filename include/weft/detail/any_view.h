@@ -117,6 +117,7 @@ WEFT_INLINE weft_any_view weft_any_view_wrap(weft_any_view view, const volatile 
 WEFT_INLINE weft_any_view weft_any_view_as(weft_layout layout, weft_any_view view) {
     const int d = layout == weft_column_major ? 0 : view.rank - 1;
     view.layout = layout;
+    view.owns = false;
     if (layout == weft_strided) return view;
     if (view.stride[d] != 1 && view.extent[d] > 1 && weft_any_view_count(view) > 0) {
         WEFT_REFUSE("a %s view of \"" WEFT_LABEL_FORMAT

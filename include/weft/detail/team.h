@@ -145,9 +145,6 @@ WEFT_INLINE int64_t weft_length(int64_t begin, int64_t end) {
     for (int64_t WEFT_SHARE(sharers, j, __VA_ARGS__); weft_left_of_##j != 0; \
          weft_left_of_##j--, j += weft_share_step(sharers))
 
-/* An `if` that cannot catch the caller's `else`. */
-#define WEFT_ONCE_IF(due, condition) for (bool due = (condition); due; (due) = false)
-
 typedef enum {
     WEFT_BARRIER,
     WEFT_BROADCAST,
@@ -247,7 +244,8 @@ WEFT_INLINE void weft_parts_join(void *parts, size_t count, size_t size,
 #else
 #define WEFT_REDUCING_LOOP_OF(due, team, reducer, sum, j, ...)                                     \
     for (weft_value(reducer) weft_parts_of_##j[WEFT_PARTS_OF(reducer)],                            \
-             *due = (weft_parts_begin(weft_parts_of_##j, WEFT_PARTS_OF(reducer), sizeof(sum),      \
+             *due = (weft_identity(reducer, &(sum)),                                               \
+                     weft_parts_begin(weft_parts_of_##j, WEFT_PARTS_OF(reducer), sizeof(sum),      \
                                       WEFT_CAT(weft_identity_of_, reducer)), weft_parts_of_##j);   \
          due;                                                                                      \
          (due) = NULL,                                                                             \
