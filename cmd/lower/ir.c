@@ -196,13 +196,16 @@ unsigned attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+LLVMAttributeRef attribute_of(const char *name, uint64_t value) {
+    return LLVMCreateEnumAttribute(llvm(), attribute_kind(name), value);
+}
+
 bool has_attribute(LLVMValueRef function, const char *name) {
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
 void add_attribute(LLVMValueRef function, const char *name) {
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(llvm(), attribute_kind(name), 0));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_of(name, 0));
 }
 
 void remove_attribute(LLVMValueRef function, const char *name) {
@@ -218,8 +221,7 @@ void pass_in_memory(LLVMValueRef function, unsigned parameter, const char *passi
     LLVMAddAttributeAtIndex(
         function, parameter + 1,
         LLVMCreateTypeAttribute(llvm(), attribute_kind(passing), bytes_type(size)));
-    LLVMAddAttributeAtIndex(function, parameter + 1,
-                            LLVMCreateEnumAttribute(llvm(), attribute_kind("align"), alignment));
+    LLVMAddAttributeAtIndex(function, parameter + 1, attribute_of("align", alignment));
 }
 
 static LLVMBuilderRef the_builder(LLVMMetadataRef location) {

@@ -77,6 +77,7 @@ LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef following_instruction(LLVMValueRef instruction);
 
 unsigned attribute_kind(const char *name);
+LLVMAttributeRef attribute_of(const char *name, uint64_t value);
 bool has_attribute(LLVMValueRef function, const char *name);
 void add_attribute(LLVMValueRef function, const char *name);
 void remove_attribute(LLVMValueRef function, const char *name);

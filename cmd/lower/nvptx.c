@@ -48,10 +48,8 @@ static void declare_parameters_constant(LLVMValueRef entry) {
         LLVMAddAttributeAtIndex(entry, k + 1,
                                 LLVMCreateStringAttribute(llvm(), key, strlen(key), "", 0));
         /* These let a struct argument be read in place, even at a variable index. */
-        LLVMAddAttributeAtIndex(entry, k + 1,
-                                LLVMCreateEnumAttribute(llvm(), attribute_kind("readonly"), 0));
-        LLVMAddAttributeAtIndex(entry, k + 1,
-                                LLVMCreateEnumAttribute(llvm(), attribute_kind("noalias"), 0));
+        LLVMAddAttributeAtIndex(entry, k + 1, attribute_of("readonly", 0));
+        LLVMAddAttributeAtIndex(entry, k + 1, attribute_of("noalias", 0));
     }
     if (LLVM_VERSION_MAJOR < 22)
         annotate(entry, "grid_constant",

@@ -13,9 +13,8 @@ static void add_check(LLVMBuilderRef builder, const char *name, LLVMValueRef *ar
                       unsigned count) {
     enum { ONLY_HIDDEN_MEMORY = 3 << 2 };
     LLVMValueRef check = callee_of(build_call(builder, name, void_type(), arguments, count));
-    LLVMAddAttributeAtIndex(
-        check, LLVMAttributeFunctionIndex,
-        LLVMCreateEnumAttribute(llvm(), attribute_kind("memory"), ONLY_HIDDEN_MEMORY));
+    LLVMAddAttributeAtIndex(check, LLVMAttributeFunctionIndex,
+                            attribute_of("memory", ONLY_HIDDEN_MEMORY));
     add_attribute(check, "nounwind");
 }
 

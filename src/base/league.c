@@ -5,9 +5,6 @@
 #include <inttypes.h>
 #include <launch.h>
 
-static const char *const options[WEFT_ARENAS] = {"scratch", "thread_scratch", "large_scratch",
-                                                 "large_thread_scratch"};
-
 static int64_t limit_of(const weft_team_limits *limits, int arena) {
     return arena < WEFT_LARGE_TEAM_ARENA ? limits->scratch : limits->large_scratch;
 }
@@ -43,7 +40,8 @@ static weft_status size_arenas(const weft_league *league, const weft_team_limits
                                          league->large_scratch, league->large_thread_scratch}};
     for (int arena = 0; arena < WEFT_ARENAS; arena++) {
         const int64_t asked = shape->asked[arena];
-        const weft_status status = check_option(options[arena], asked, limit_of(limits, arena));
+        const weft_status status =
+            check_option(weft_option_of(arena), asked, limit_of(limits, arena));
         if (status) return status;
         if (asked)
             shape->room[arena] = arena % 2 ? thread_room(asked) : (asked + WEFT_TEAM_SLACK) / 8 * 8;
@@ -66,12 +64,12 @@ weft_status weft_settle_league(const weft_league *league, const weft_team_limits
         shape->team_size /= 2;
     const int arena = overfull_level(shape, limits);
     if (arena >= 0)
-        return weft_fail(WEFT_BAD_ARGUMENT,
-                         "its league's .%s and .%s come to %" PRId64
-                         " bytes for a team of %d, but here the most is %" PRId64
-                         "; see weft_team_limits_of",
-                         options[arena], options[arena + 1], bytes_with_threads(shape, arena),
-                         shape->team_size, limit_of(limits, arena));
+        return weft_fail(
+            WEFT_BAD_ARGUMENT,
+            "its league's .%s and .%s come to %" PRId64
+            " bytes for a team of %d, but here the most is %" PRId64 "; see weft_team_limits_of",
+            weft_option_of(arena), weft_option_of(arena + 1), bytes_with_threads(shape, arena),
+            shape->team_size, limit_of(limits, arena));
 
     const int64_t lanes = league->lanes ? weft_min(league->lanes, limits->lanes) : limits->lanes;
     shape->lanes_log2 = weft_log2(weft_min(lanes, shape->team_size & -shape->team_size));

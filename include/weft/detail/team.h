@@ -16,6 +16,14 @@ enum {
 };
 enum { WEFT_SCRATCH_LEVELS = 2, WEFT_SCRATCH_ALIGNMENT = 64 };
 
+/* The league's option that sizes an arena. */
+WEFT_INLINE const char *weft_option_of(int arena) {
+    return arena == WEFT_TEAM_ARENA         ? "scratch"
+           : arena == WEFT_THREAD_ARENA     ? "thread_scratch"
+           : arena == WEFT_LARGE_TEAM_ARENA ? "large_scratch"
+                                            : "large_thread_scratch";
+}
+
 /* A league, as the library has settled it. */
 typedef struct weft_team_shape {
     int32_t team_size, lanes_log2;
@@ -69,10 +77,7 @@ WEFT_INLINE void *weft_take_scratch(weft_member *member, int arena, size_t size,
     const int64_t start =
         arena % 2 ? shape->room[arena - 1] + member->thread * shape->room[arena] : 0;
     const int64_t at = (start + member->end[arena] + (int64_t)alignment - 1) & -(int64_t)alignment;
-    const char *option = arena == WEFT_TEAM_ARENA         ? "scratch"
-                         : arena == WEFT_THREAD_ARENA     ? "thread_scratch"
-                         : arena == WEFT_LARGE_TEAM_ARENA ? "large_scratch"
-                                                          : "large_thread_scratch";
+    const char *option = weft_option_of(arena);
     if (alignment - 1 >= WEFT_SCRATCH_ALIGNMENT || (alignment & (alignment - 1)))
         WEFT_STOP("scratch cannot be aligned to %zu; use a power of two up to 64", alignment);
     if (size > (size_t)(shape->asked[arena] - member->taken[arena]))
