@@ -31,7 +31,7 @@ harness start_harness(int argc, char **argv, const char *symbol) {
     harness h = {.sides = {&weft_side}, .side_count = 1, .filters = argv + (has_peer ? 3 : 1)};
     puts(weft_side.start(&h.is_gpu));
     if (has_peer) h.sides[h.side_count++] = load_peer(argv[2], symbol, h.is_gpu);
-    printf("%-32s %11s%s\n", "case", "Weft, us", has_peer ? "    peer, us    ratio target" : "");
+    printf("%-36s %11s%s\n", "case", "Weft, us", has_peer ? "    peer, us    ratio target" : "");
     return h;
 }
 
@@ -61,6 +61,7 @@ static double median(double *values, size_t count) {
 }
 
 static double time_calls(const contender *c, int calls) {
+    if (c->prelude) c->side->run(c->prelude);
     const double start = now_us();
     for (int k = 0; k < calls; k++) c->side->run(c->call);
     return (now_us() - start) / calls;
@@ -70,8 +71,8 @@ static double time_round(const contender *c) {
     double samples[MOST_SAMPLES], once = 0;
     for (const double start = now_us(); once == 0 || now_us() - start < round_us / 4;)
         once = time_calls(c, 1);
-    const int calls =
-        1 + (int)(shortest_sample_us / once); /* so that the clock's own cost vanishes */
+    /* Enough for the clock's own cost to vanish. */
+    const int calls = c->prelude ? 1 : 1 + (int)(shortest_sample_us / once);
     size_t count = 0;
     for (const double start = now_us();
          count < FEWEST_SAMPLES || (count < MOST_SAMPLES && now_us() - start < round_us);)
@@ -96,7 +97,7 @@ static void report_peer(const contender *peer, double weft_us, double target) {
 
 void report(const harness *h, const char *name, double target, const contender contenders[]) {
     const contender *weft = &contenders[WEFT_SIDE];
-    printf("%-32s %11.3f", name, weft->us);
+    printf("%-36s %11.3f", name, weft->us);
     if (h->side_count > PEER_SIDE) report_peer(&contenders[PEER_SIDE], weft->us, target);
     puts(weft->is_right ? "" : " WEFT IS WRONG");
     fflush(stdout);

@@ -19,6 +19,7 @@ typedef struct {
     bench_call *call;
     double us;
     bool is_right;
+    bench_call *prelude; /* run untimed before each call, unless it is NULL */
 } contender;
 
 /* Reads `[--peer MODULE] [FILTER...]` and starts the sides. MODULE exports its own as `symbol`. */

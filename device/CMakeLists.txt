@@ -5,7 +5,7 @@ endif()
 
 # Values are moved whole, padding included, so no word may be assumed to be initialised.
 set(flags -std=gnu11 -O2 -Xclang -disable-llvm-passes -Xclang -no-enable-noundef-analysis
-          -fconvergent-functions -fno-math-errno ${warnings}
+          -fconvergent-functions -fno-math-errno ${warnings} -DWEFT_DEVICE_PASS
           -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR})
 set(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx84 -ffreestanding)
 set(amdgcn --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mcode-object-version=5 -nogpulib -ffreestanding
@@ -21,7 +21,7 @@ function(add_bitcode name source)
   set(bitcode ${bitcode} ${output} PARENT_SCOPE)
 endfunction()
 
-foreach(name atomic calls collectives loop output reduce scan scan_large teams)
+foreach(name arithmetic atomic calls collectives exact loop output reduce scan scan_large select teams updates)
   add_bitcode(${name} ${name}.c)
 endforeach()
 foreach(name complex_arithmetic complex_math)

@@ -17,6 +17,8 @@ static lanes lanes_of(const weft_team *team) {
     return (lanes){0, rest < width ? rest : width, weft_lane()};
 }
 
+static weft_lane_set set_of(lanes l) { return weft_lanes_from(l.first, l.count); }
+
 static bool spans_waves(const weft_team *team) {
     return !team->is_wave && (uint32_t)team->size > weft_gpu_wave_size();
 }
@@ -27,7 +29,7 @@ static void shuffle(const weft_body *type, lanes l, weft_piece *to, const weft_p
     WEFT_IN_BURSTS
     for (size_t k = 0; k * sizeof *to < type->value_size; k++)
         // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no value is below its alignment
-        to[k] = weft_gpu_shuffle_among(from[k], l.first + lane, l.first, l.count);
+        to[k] = weft_gpu_shuffle_among(from[k], l.first + lane, set_of(l));
 }
 
 /* Leaves in each lane the join of the values up to and including its own. */
@@ -115,6 +117,6 @@ static void broadcast(const weft_team *team, const weft_collective *what) {
 void weft_gpu_team_meet(const weft_team *team, const weft_collective *what) {
     if (what->kind == WEFT_BROADCAST) broadcast(team, what);
     else if (what->kind != WEFT_BARRIER) combine(team, what);
-    else if (team->is_wave) weft_gpu_barrier_among(lanes_of(team).first, lanes_of(team).count);
+    else if (team->is_wave) weft_gpu_barrier_among(set_of(lanes_of(team)));
     else weft_gpu_barrier();
 }

@@ -3,6 +3,7 @@
 #define WEFT_DEVICE_LAUNCH_H
 
 #include <weft/detail/descriptor.h>
+#include <weft/detail/exact.h>
 #include <weft/detail/team.h>
 #include <weft/reducer.h>
 
@@ -60,6 +61,7 @@ typedef struct {
 typedef struct {
     _Alignas(128) uint64_t tickets;
     _Alignas(128) unsigned char carry[WEFT_MAX_VALUE_BYTES]; /* between the parts of a long scan */
+    _Alignas(128) int64_t exact_words[WEFT_EXACT_WORDS];     /* zero between launches */
     _Alignas(128) uint64_t cells[WEFT_CELL_WORDS];
 } weft_scratch;
 

@@ -1,6 +1,8 @@
 #include "output.h"
 #include "primitives.h"
 
+enum { NAP = 20000 };
+
 /* Packs bytes into a record's words. Without a ring it only counts them. */
 typedef struct {
     weft_ring *ring;
@@ -71,9 +73,9 @@ __attribute__((noinline)) void weft_gpu_print(weft_output *output, weft_stream s
                              __ATOMIC_RELEASE);
             waiting = false;
         }
-        if (waiting) weft_gpu_pause();
+        if (waiting) weft_gpu_pause(NAP);
     }
-    while (too_long && consumed(output) < first + words) weft_gpu_pause();
+    while (too_long && consumed(output) < first + words) weft_gpu_pause(NAP);
     if (too_long) __builtin_trap();
 }
 
@@ -84,8 +86,8 @@ __attribute__((noinline)) void weft_gpu_print_failure(weft_output *output, weft_
     if (__atomic_fetch_add(&output->failures, 1, __ATOMIC_RELAXED) == 0) {
         weft_gpu_print(output, stream, format, values, count);
         const uint64_t end = __atomic_load_n(&output->reserved, __ATOMIC_RELAXED);
-        while (consumed(output) < end) weft_gpu_pause();
+        while (consumed(output) < end) weft_gpu_pause(NAP);
         __atomic_store_n(&output->failure_is_shown, true, __ATOMIC_RELEASE);
     }
-    while (!__atomic_load_n(&output->failure_is_shown, __ATOMIC_ACQUIRE)) weft_gpu_pause();
+    while (!__atomic_load_n(&output->failure_is_shown, __ATOMIC_ACQUIRE)) weft_gpu_pause(NAP);
 }

@@ -12,17 +12,34 @@ uint32_t weft_gpu_wave_size(void); /* on hardware a constant, once the target is
 /* Every thread of the group must arrive. It orders their memory accesses. */
 void weft_gpu_barrier(void);
 
-/* The same for `count` lanes of the wave, from `first`. */
-void weft_gpu_barrier_among(uint32_t first, uint32_t count);
+/* A bit for each lane of a wave. All the lanes of a set must make a call that names it. */
+typedef uint64_t weft_lane_set;
 
-/* The `value` of another of those lanes, whose number wraps at the wave's size. All must call it.
- */
-uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first, uint32_t count);
+/* Some of the lanes that are making this call now, this one included. All get the same answer. */
+weft_lane_set weft_gpu_lanes_here(void);
 
-static inline void weft_gpu_wave_barrier(void) { weft_gpu_barrier_among(0, weft_gpu_wave_size()); }
+void weft_gpu_barrier_among(weft_lane_set lanes);
+
+/* The `value` of another lane, whose number wraps at the wave's size. Junk if that is not one. */
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, weft_lane_set lanes);
+
+/* Those whose `condition` holds, and those whose `key` equals this lane's. */
+weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes);
+weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes);
+
+static inline weft_lane_set weft_lanes_from(uint32_t first, uint32_t count) {
+    return weft_gpu_wave_size() == 32 ? ~0U >> (32 - count) << first
+                                      : ~0ULL >> (64 - count) << first;
+}
+
+static inline weft_lane_set weft_whole_wave(void) {
+    return weft_lanes_from(0, weft_gpu_wave_size());
+}
+
+static inline void weft_gpu_wave_barrier(void) { weft_gpu_barrier_among(weft_whole_wave()); }
 
 static inline uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
-    return weft_gpu_shuffle_among(value, lane, 0, weft_gpu_wave_size());
+    return weft_gpu_shuffle_among(value, lane, weft_whole_wave());
 }
 
 /*
@@ -31,8 +48,11 @@ static inline uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
  */
 bool weft_gpu_any_in_step(bool condition);
 
-/* Lets others run, in a loop that waits. */
-void weft_gpu_pause(void);
+/* Lets others run for roughly so long, in a loop that waits. */
+void weft_gpu_pause(uint32_t nanoseconds);
+
+/* A number that few other running threads have, if a processor holds so many. */
+uint32_t weft_gpu_seat(uint32_t per_processor);
 
 /* The group's shared memory, aligned to 64 bytes. */
 void *weft_gpu_shared(void);
@@ -48,6 +68,7 @@ typedef uint64_t weft_word_pair __attribute__((vector_size(16)));
 weft_word_pair weft_gpu_load(const uint64_t *words);
 void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second);
 uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value);
+void weft_gpu_fence_device(void); /* acquire and release */
 
 void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second);
 

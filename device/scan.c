@@ -1,20 +1,10 @@
 /* A one-pass scan of small values, which join in registers. Tiles meet as chain.h describes. */
-#include "chain.h"
-
-/* The slots of shared memory. START and the next w of them join to the prefix of wave w. */
-enum {
-    START = 0,
-    WAVE_TOTALS = 1,
-    FETCHED = WAVE_TOTALS + WEFT_MOST_WAVES,
-    STAGE = WEFT_SHARED_SLOTS
-};
+#include "wave_chain.h"
 
 typedef struct {
     const weft_body *body;
     uint32_t items;
-    const weft_gpu_launch *launch;
     const void *arguments;
-    uint64_t ticket;
     int64_t first;  /* the index of this wave's first item */
     uint32_t count; /* of its items, which only the range's end cuts short */
 } scan_tile;
@@ -22,12 +12,12 @@ typedef struct {
 /* Lanes visit items side by side for memory's sake, but each scans a contiguous stretch. */
 static void *visited_item(const scan_tile *tile, uint32_t k) {
     const uint32_t width = weft_gpu_wave_size();
-    return weft_shared_slot(tile->body,
-                            STAGE + (weft_wave() * tile->items + k) * width + weft_lane());
+    return weft_shared_slot(tile->body, WEFT_SHARED_SLOTS +
+                                            (weft_wave() * tile->items + k) * width + weft_lane());
 }
 
 static void *scanned_item(const scan_tile *tile, uint32_t k) {
-    return weft_shared_slot(tile->body, STAGE + weft_gpu_thread() * tile->items + k);
+    return weft_shared_slot(tile->body, WEFT_SHARED_SLOTS + weft_gpu_thread() * tile->items + k);
 }
 
 static uint32_t visited_offset(uint32_t k) { return weft_lane() + k * weft_gpu_wave_size(); }
@@ -104,58 +94,20 @@ static void finish_own_items(const scan_tile *tile, weft_piece *prefix) {
     }
 }
 
-/* Sets `before` to the join of all earlier tiles. */
-static void look_back(const scan_tile *tile, weft_piece *before) {
-    const weft_body *body = tile->body;
-    const uint32_t last_wave =
-        weft_ticket_number(tile->ticket) % WEFT_GROUP_SIZE / weft_gpu_wave_size();
-    if (weft_wave() <= last_wave) {
-        weft_fetch_earlier(body, tile->launch->scratch, tile->ticket, WEFT_GROUP_SIZE, before);
-        weft_wave_reduce(body, before);
-        if (weft_lane() == 0)
-            weft_value_copy(body, weft_shared_slot(body, FETCHED + weft_wave()), before);
-    }
-    weft_gpu_barrier();
-    weft_value_copy(body, before, weft_shared_slot(body, FETCHED));
-    for (uint32_t wave = 1; wave < weft_waves(); wave++)
-        if (wave <= last_wave) body->join(before, weft_shared_slot(body, FETCHED + wave));
-}
-
 void weft_gpu_scan(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                    const void *arguments, const void *start) {
-    const uint64_t ticket = weft_tile_begin(body, launch, start, weft_shared_slot(body, START));
-    const uint32_t number = weft_ticket_number(ticket), wave = weft_wave();
-    const uint64_t share = (uint64_t)weft_gpu_wave_size() * items, extent = launch->extent;
-    const uint64_t offset = ((launch->first_tile + number) * weft_waves() + wave) * share;
-    const uint64_t count = offset >= extent ? 0 : extent - offset < share ? extent - offset : share;
-    const scan_tile tile = {body,           items,  launch,
-                            arguments,      ticket, (int64_t)((uint64_t)launch->begin + offset),
-                            (uint32_t)count};
-
+    const uint64_t ticket =
+        weft_tile_begin(body, launch, start, weft_shared_slot(body, WEFT_START_SLOT));
+    const uint64_t offset = weft_wave_start(launch, ticket, items);
+    const scan_tile tile = {body, items, arguments, (int64_t)((uint64_t)launch->begin + offset),
+                            weft_wave_count(launch, offset, items)};
     WEFT_VALUE(own);
     WEFT_VALUE(lower_lanes);
+    WEFT_VALUE(prefix);
     total_own_items(&tile, own);
     weft_wave_scan(body, own);
     weft_value_shuffle(body, lower_lanes, own, weft_lane() - 1);
-    if (weft_lane() == weft_gpu_wave_size() - 1)
-        weft_value_copy(body, weft_shared_slot(body, WAVE_TOTALS + wave), own);
-    weft_gpu_barrier();
-
-    WEFT_VALUE(total);
-    WEFT_VALUE(lower_waves);
-    weft_value_copy(body, total, weft_shared_slot(body, START));
-    for (uint32_t w = 0; w < weft_waves(); w++) {
-        if (w == 0 || w == wave) weft_value_copy(body, lower_waves, total);
-        body->join(total, weft_shared_slot(body, WAVE_TOTALS + w));
-    }
-    if (weft_gpu_thread() == 0) weft_tile_post(body, launch->scratch, ticket, total);
-
-    WEFT_VALUE(prefix);
-    look_back(&tile, prefix);
-    WEFT_VALUE(through);
-    if (weft_gpu_thread() == 0)
-        weft_tile_pass_on(body, launch, ticket, WEFT_GROUP_SIZE, prefix, total, through);
-    body->join(prefix, lower_waves);
+    weft_wave_prefix(body, launch, ticket, false, own, prefix);
     if (weft_lane() > 0) body->join(prefix, lower_lanes);
     finish_own_items(&tile, prefix);
 }

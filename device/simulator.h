@@ -58,7 +58,11 @@ WEFT_SIM_QUERY bool weft_sim_is_on_stack(const void *pointer);
 
 WEFT_API uint32_t weft_sim_stack_depth(void);
 WEFT_API void weft_sim_barrier(void);
-WEFT_API uint32_t weft_sim_shuffle(uint32_t value, uint32_t lane, uint32_t first, uint32_t count);
 WEFT_API void weft_sim_yield(void);
+WEFT_API uint64_t weft_sim_gather(void);
+
+/* Gives the value of lane `source`, or the set of those whose values are true, or equal its own. */
+enum { WEFT_SIM_VOTE = 64, WEFT_SIM_MATCH };
+WEFT_API uint64_t weft_sim_exchange(uint64_t value, uint32_t source, uint64_t lanes);
 
 #endif

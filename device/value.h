@@ -7,10 +7,13 @@
 static inline uint32_t weft_lane(void) { return weft_gpu_thread() % weft_gpu_wave_size(); }
 static inline uint32_t weft_wave(void) { return weft_gpu_thread() / weft_gpu_wave_size(); }
 static inline uint32_t weft_waves(void) { return WEFT_GROUP_SIZE / weft_gpu_wave_size(); }
+static inline weft_lane_set weft_own_lane(void) { return (weft_lane_set)1 << weft_lane(); }
+static inline weft_lane_set weft_below(weft_lane_set set) { return set & (weft_own_lane() - 1); }
 
 /* In the widest units that the alignment allows, which memcpy would not know to use. */
 static inline void weft_value_copy(const weft_body *body, void *to, const void *from) {
     typedef uint64_t __attribute__((may_alias)) wide;
+    typedef uint16_t __attribute__((may_alias)) narrow;
     const size_t size = body->value_size;
     if (body->value_align >= 8) {
         WEFT_IN_BURSTS
@@ -18,6 +21,9 @@ static inline void weft_value_copy(const weft_body *body, void *to, const void *
     } else if (body->value_align == 4) {
         WEFT_IN_BURSTS
         for (size_t k = 0; k < size / 4; k++) ((weft_piece *)to)[k] = ((const weft_piece *)from)[k];
+    } else if (body->value_align == 2) {
+        WEFT_IN_BURSTS
+        for (size_t k = 0; k < size / 2; k++) ((narrow *)to)[k] = ((const narrow *)from)[k];
     } else {
         WEFT_IN_BURSTS
         for (size_t k = 0; k < size; k++) ((char *)to)[k] = ((const char *)from)[k];

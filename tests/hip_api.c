@@ -27,6 +27,7 @@ TEST(the_constants_are_hips) {
         {WEFT_HIP_LAUNCH_TIMEOUT, hipErrorLaunchTimeOut},
         {WEFT_HIP_ASSERT, hipErrorAssert},
         {WEFT_HIP_LAUNCH_FAILURE, hipErrorLaunchFailure},
+        {WEFT_HIP_ATTRIBUTE_THREADS, hipDeviceAttributeMaxThreadsPerMultiProcessor},
         {WEFT_HIP_ATTRIBUTE_PROCESSORS, hipDeviceAttributeMultiprocessorCount},
         {WEFT_HIP_ATTRIBUTE_PAGEABLE_ACCESS, hipDeviceAttributePageableMemoryAccess},
         {WEFT_HIP_ATTRIBUTE_SHARED_BYTES, hipDeviceAttributeMaxSharedMemoryPerBlock},

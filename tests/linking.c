@@ -37,6 +37,24 @@ TEST(a_plugin_may_come_and_go) {
     }
 }
 
+TEST(all_binaries_share_the_locks) {
+    void *plugin = dlopen(PLUGIN, RTLD_NOW);
+    counter *counters[] = {count_in_static_library, count_in_shared_library,
+                           dlsym(plugin, "count_in_plugin")};
+    weft_policy queues[3];
+    triple *cell = device_array(1, sizeof *cell);
+    for (int k = 0; k < 3; k++) weft_queue_create(weft_par, &queues[k]);
+    /* The first round also loads the code, which keeps the kernels apart. */
+    for (int round = 1; round <= 2; round++) {
+#pragma omp parallel for num_threads(3)
+        for (int k = 0; k < 3; k++) counters[k](queues[k], cell);
+        weft_fence_all();
+        assert_true(((triple *)downloaded(cell, 1, sizeof *cell))->a == 3000 * round);
+    }
+    for (int k = 0; k < 3 && on_gpu(); k++) weft_queue_destroy(queues[k]);
+    assert_int_equal(dlclose(plugin), 0);
+}
+
 static int fault_and_unload(void) {
     void *plugin = dlopen(PLUGIN, RTLD_NOW);
     void (*crash)(void) = dlsym(plugin, "crash_on_gpu");
@@ -56,7 +74,7 @@ int main(int argc, char **argv WEFT_UNUSED) {
     const struct CMUnitTest tests[] = {
         CASE(a_constructor_may_launch),      CASE(kernels_call_into_other_files),
         CASE(each_file_has_its_own_kernels), CASE(a_plugin_may_come_and_go),
-        CASE(a_fault_outlives_its_plugin),
+        CASE(a_fault_outlives_its_plugin),   CASE(all_binaries_share_the_locks),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,5 +9,8 @@ target_link_libraries(kokkos_side PRIVATE Kokkos::kokkos)
 add_library(kokkos_views MODULE views.cpp)
 target_link_libraries(kokkos_views PRIVATE Kokkos::kokkos)
 
+add_library(kokkos_algorithms MODULE algorithms.cpp)
+target_link_libraries(kokkos_algorithms PRIVATE Kokkos::kokkos)
+
 add_executable(axpy_dot ../compile/axpy_dot.cpp)
 target_link_libraries(axpy_dot PRIVATE Kokkos::kokkos)

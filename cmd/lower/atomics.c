@@ -118,3 +118,10 @@ void lower_atomics(const gpu_program *program) {
             if (order != LLVMAtomicOrderingNotAtomic) lower_atomic(program, i, order);
         }
 }
+
+void request_locks(const gpu_program *program) {
+    EACH_FUNCTION(f, program->module)
+        EACH_INSTRUCTION(i, f)
+            if (is_listed(callee_name(i), "weft_gpu_locks"))
+                replace(i, request_slot(build_before(i), (slot){.kind = WEFT_SLOT_LOCKS}));
+}

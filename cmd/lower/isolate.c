@@ -50,7 +50,7 @@ static void drop_host_attributes(LLVMValueRef f) {
         LLVMRemoveStringAttributeAtIndex(f, LLVMAttributeFunctionIndex, key, length);
     }
     if (!LLVMIsDeclaration(f) ||
-        is_listed(name_of(f), "weft_gpu_* weft_sim_barrier weft_sim_shuffle"))
+        is_listed(name_of(f), "weft_gpu_* weft_sim_barrier weft_sim_exchange weft_sim_gather"))
         add_attribute(f, "convergent");
 }
 

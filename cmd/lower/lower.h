@@ -114,6 +114,7 @@ void load_before_math(const gpu_program *program);
 
 /* atomics.c, print.c and math.c turn constructs into calls of the device library. */
 const char *atomic_obstacle(const gpu_program *program, LLVMValueRef instruction);
+void request_locks(const gpu_program *program);
 void lower_atomics(const gpu_program *program);
 bool is_print(LLVMValueRef instruction);
 bool prints_only_address(LLVMValueRef call, unsigned operand);

@@ -54,7 +54,7 @@ static gpu_program prepare_bodies(const request *r, const linked_program *source
     narrow_nexttoward(&program);
     link_own_libraries(&program, WORDS("complex_math", "complex_math_float", "complex_arithmetic",
                                        "complex_arithmetic_float", "derived_math", "stdio",
-                                       "stdlib", "string", "collectives"));
+                                       "stdlib", "string", "collectives", "arithmetic", "updates"));
     const capture_list captures = find_captures(&program, source);
     isolate(&program, source->kernels);
     mark_hazards(&program);
@@ -65,6 +65,7 @@ static gpu_program prepare_bodies(const request *r, const linked_program *source
     check_kernels(&program, source);
 
     lower_printing(&program);
+    request_locks(&program);
     lay_out_contexts(&program, source->kernels);
     EACH_KERNEL(k, source->kernels) weigh_kernel(&program, k);
     link_own_libraries(&program, WORDS("calls", "output"));

@@ -84,7 +84,7 @@ static void check_call(const gpu_program *program, LLVMValueRef i) {
         if (is_pointer(LLVMGetOperand(i, 1)))
             check_pointer(program, i, 1, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED);
         check_pointer(program, i, 0, LLVMGetOperand(i, 2), WEFT_SIM_ALIGNED + WEFT_SIM_WRITES);
-    } else if (is_listed(name, "weft_sim_barrier weft_sim_shuffle")) {
+    } else if (is_listed(name, "weft_sim_barrier weft_sim_exchange weft_sim_gather")) {
         LLVMValueRef arguments[] = {int32(++meetings), place_of(program, i)};
         build_call(build_before(i), "weft_sim_meeting", void_type(), arguments,
                    COUNT_OF(arguments));

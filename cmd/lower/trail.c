@@ -43,7 +43,7 @@ static LLVMMetadataRef location_near(LLVMValueRef instruction) {
 }
 
 const char *kernel_name_in(const char *function) {
-    return is_listed(function, "weft_item_of_* weft_vector_of_*")
+    return is_listed(function, "weft_item_of_* weft_user_of_*")
                ? strstr(function, "_of_") + strlen("_of_")
                : NULL;
 }
@@ -63,7 +63,7 @@ static route route_to(const trail *at, const char *what) {
             if (kernel_name_in(function)) function = kernel_name_in(function);
             else if (starts_with(function, "weft_")) continue;
             if (what && !strcmp(what, function) && found.calls)
-                continue; /* a SIMD kernel has two */
+                continue; /* some kernels have two */
             if (!found.innermost) found.innermost = place_of(location);
             if (what) found.chain = text_of(" -> %s (%s)%s", what, place_of(location), found.chain);
             found.calls++;

@@ -10,6 +10,8 @@ enum {
     SCAN_BUDGET = 1200,
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
+    SELECTION_BYTES = 128,
+    MOST_SELECTION_ITEMS = 24,
     LARGE_SCAN_ITEMS = 16,    /* in a loop, to spread the cost of a large value's joins */
     MOST_DELAYED_STORES = 16, /* each holds an address and a value in registers */
 };
@@ -37,9 +39,12 @@ static void profile_call(LLVMValueRef call, profile *p) {
     if (starts_with(name, "llvm.mem")) {
         p->weight += SLOW_OPERATION;
         p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
-    } else if (is_listed(name, "weft_gpu_barrier* weft_gpu_shuffle* weft_gpu_thread "
+    } else if (is_listed(name, "weft_gpu_barrier* weft_gpu_shuffle* weft_gpu_vote weft_gpu_thread "
                                "weft_gpu_wave_size weft_gpu_shared")) {
         p->weight += UNBOUNDED;
+    } else if (is_listed(name, "weft_gpu_exact_add")) {
+        p->weight += SLOW_OPERATION;
+        p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
     } else if (!starts_with(name, "llvm.")) {
         p->weight += UNBOUNDED;
         p->writes = true;
@@ -89,6 +94,14 @@ static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
     return items < 3 ? 1 : (uint32_t)(items - 1) | 1;
 }
 
+/* As many as a thread can hold in registers, with a bit for each. */
+static uint32_t selection_items(uint64_t item_size, uint64_t weight) {
+    uint64_t items = SELECTION_BYTES / item_size;
+    if (items > MOST_SELECTION_ITEMS) items = MOST_SELECTION_ITEMS;
+    if (items > SCAN_BUDGET / weight) items = SCAN_BUDGET / weight;
+    return items ? (uint32_t)items : 1;
+}
+
 /* Enough items to keep memory busy, which takes more if they are narrow or nothing is stored. */
 static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profile p) {
     /* A large value is in shared memory, where a box's second copy of it would not fit. */
@@ -105,20 +118,24 @@ static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profi
 }
 
 void weigh_kernel(const gpu_program *program, kernel *k) {
+    const bool has_intake = BODY_NUMBER(program, k, has_intake);
     const uint64_t pattern = BODY_NUMBER(program, k, pattern),
-                   value_size = BODY_NUMBER(program, k, value_size);
+                   value_size = has_intake ? sizeof(double) : BODY_NUMBER(program, k, value_size);
     profile p = {.weight = 1};
     profile_function(program, BODY_FUNCTION(program, k, call), &p);
     if (pattern == WEFT_PATTERN_SCAN)
         profile_function(program, BODY_FUNCTION(program, k, join), &p);
-    k->writes = p.writes;
+    k->writes = p.writes || pattern == WEFT_PATTERN_SELECT;
     if (BODY_NUMBER(program, k, is_team)) return; /* its league gives its shape */
     const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
     k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight)
-                                            : loop_items(reduces, is_box, value_size, p);
+               : pattern == WEFT_PATTERN_SELECT
+                   ? selection_items(BODY_NUMBER(program, k, item_size), p.weight)
+                   : loop_items(reduces, is_box, value_size, p);
     k->threads = weft_group_size((weft_pattern)pattern, value_size);
     k->shared_bytes = (uint32_t)weft_shared_bytes((weft_pattern)pattern, value_size,
                                                   BODY_NUMBER(program, k, value_align), k->items);
+    if (has_intake) k->shared_bytes = WEFT_SHARED_HEADER + sizeof(weft_exact);
     if (k->context.is_shared && !k->shared_bytes) k->shared_bytes = WEFT_SHARED_HEADER;
     /*
      * Told how many groups must fit, ptxas spends all their registers on loads in flight. Too few

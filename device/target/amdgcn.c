@@ -16,21 +16,47 @@ void weft_gpu_barrier(void) {
 }
 
 /* A wave's lanes run in lockstep, so those that are here are all that matter. */
-void weft_gpu_barrier_among(uint32_t first WEFT_UNUSED, uint32_t count WEFT_UNUSED) {
+void weft_gpu_barrier_among(weft_lane_set lanes WEFT_UNUSED) {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first WEFT_UNUSED,
-                                uint32_t count WEFT_UNUSED) {
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, weft_lane_set lanes WEFT_UNUSED) {
     const uint32_t byte = lane % weft_gpu_wave_size() * sizeof value;
     return (uint32_t)__builtin_amdgcn_ds_bpermute((int)byte, (int)value);
 }
 
 /* LLVM widens the ballot of a wave of 32. */
+weft_lane_set weft_gpu_lanes_here(void) { return __builtin_amdgcn_ballot_w64(true); }
 bool weft_gpu_any_in_step(bool condition) { return __builtin_amdgcn_ballot_w64(condition) != 0; }
-void weft_gpu_pause(void) { __builtin_amdgcn_s_sleep(127); }
+
+weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
+    return __builtin_amdgcn_ballot_w64(condition) & lanes;
+}
+
+/* One round for each distinct key. */
+weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
+    weft_lane_set peers = 0;
+    for (weft_lane_set same; lanes; lanes &= ~same) {
+        const int lane = __builtin_ctzll(lanes);
+        const uint64_t low = (uint32_t)__builtin_amdgcn_readlane((int)key, lane),
+                       high = (uint32_t)__builtin_amdgcn_readlane((int)(key >> 32), lane);
+        const bool is_mine = key == (high << 32 | low);
+        same = weft_gpu_vote(is_mine, lanes);
+        if (is_mine) peers = same;
+    }
+    return peers;
+}
+
+/* The instruction takes only a constant, in units of 64 cycles. */
+void weft_gpu_pause(uint32_t nanoseconds) {
+    for (uint32_t slept = 0; slept < nanoseconds; slept += 128) __builtin_amdgcn_s_sleep(3);
+}
+
+uint32_t weft_gpu_seat(uint32_t per_processor WEFT_UNUSED) {
+    return weft_gpu_group() * __builtin_amdgcn_workgroup_size_x() + weft_gpu_thread();
+}
 
 uint32_t weft_gpu_stack_depth(void) {
     char here;
@@ -58,6 +84,8 @@ void weft_gpu_store(uint64_t *words, uint64_t first, uint64_t second) {
 uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
     return __scoped_atomic_fetch_add(word, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
+
+void weft_gpu_fence_device(void) { __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent"); }
 
 void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second) {
     __atomic_store_n(words, first, __ATOMIC_RELAXED);

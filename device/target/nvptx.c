@@ -10,21 +10,32 @@ uint32_t weft_gpu_wave_size(void) { return WAVE_SIZE; }
 
 void weft_gpu_barrier(void) { __syncthreads(); }
 
-static uint32_t mask_of(uint32_t first, uint32_t count) {
-    return ~0U >> (WAVE_SIZE - count) << first;
-}
+weft_lane_set weft_gpu_lanes_here(void) { return __nvvm_activemask(); }
+void weft_gpu_barrier_among(weft_lane_set lanes) { __nvvm_bar_warp_sync((uint32_t)lanes); }
 
-void weft_gpu_barrier_among(uint32_t first, uint32_t count) {
-    __nvvm_bar_warp_sync(mask_of(first, count));
-}
-
-uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, uint32_t first, uint32_t count) {
-    return (uint32_t)__nvvm_shfl_sync_idx_i32(mask_of(first, count), (int)value, (int)lane,
+uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, weft_lane_set lanes) {
+    return (uint32_t)__nvvm_shfl_sync_idx_i32((uint32_t)lanes, (int)value, (int)lane,
                                               WAVE_SIZE - 1);
 }
 
+weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
+    return __nvvm_vote_ballot_sync((uint32_t)lanes, condition);
+}
+
+weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
+    return __nvvm_match_any_sync_i64((uint32_t)lanes, (int64_t)key);
+}
+
 bool weft_gpu_any_in_step(bool condition) { return condition; } /* lanes are scheduled apart */
-void weft_gpu_pause(void) { __asm__ volatile("nanosleep.u32 20000;"); }
+
+void weft_gpu_pause(uint32_t nanoseconds) {
+    __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+}
+
+uint32_t weft_gpu_seat(uint32_t per_processor) {
+    return (uint32_t)__nvvm_read_ptx_sreg_smid() * per_processor +
+           (uint32_t)__nvvm_read_ptx_sreg_warpid() * WAVE_SIZE + weft_gpu_thread() % WAVE_SIZE;
+}
 
 uint32_t weft_gpu_stack_depth(void) {
     char here;
@@ -59,6 +70,8 @@ uint64_t weft_gpu_fetch_add(uint64_t *word, uint64_t value) {
                      : "memory");
     return value;
 }
+
+void weft_gpu_fence_device(void) { __asm__ volatile("fence.acq_rel.gpu;" : : : "memory"); }
 
 void weft_gpu_store_to_host(uint64_t *words, uint64_t first, uint64_t second) {
     __asm__ volatile("st.relaxed.sys.global.v2.b64 [%0], {%1, %2};"

@@ -21,7 +21,14 @@ static uint64_t swap_word(void *word, uint32_t size, uint64_t expected, uint64_t
 
 uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uint64_t desired) {
     if (size >= 4) return swap_word(object, size, expected, desired);
-
+    if (size == 2) {
+        uint16_t half = (uint16_t)desired;
+        __asm__ volatile("atom.relaxed.sys.cas.b16 %0, [%1], %2, %0;"
+                         : "+h"(half)
+                         : "l"(object), "h"((uint16_t)expected)
+                         : "memory");
+        return half;
+    }
     const uint32_t place = (uintptr_t)object % 4, shift = 8 * place;
     void *word = (char *)object - place;
     for (uint64_t seen = weft_load_bits(word, 4);;) {

@@ -44,7 +44,8 @@ enum { WEFT_MAX_VALUE_BYTES = 2048, WEFT_MAX_VALUE_ALIGN = 64 };
 
 #define WEFT_TYPED(reducer, pointer) _Generic((pointer), weft_value(reducer) *: (pointer))
 
-/* `exact` says that every grouping of joins gives the same bits. */
+/* `exact` says that every grouping of joins gives the same bits, and may be this for `true`. */
+enum { WEFT_SUMS_EXACTLY = 2 };
 #define WEFT_DECLARE_REDUCER(name, type, exact, head_size) \
     typedef __typeof__(type) weft_value_of_##name;         \
     enum { weft_exact_of_##name = (exact), weft_head_size_of_##name = (head_size) };

@@ -1,4 +1,5 @@
 /* The one launch path. */
+#include "core/launch.h"
 #include "backend/cpu/cpu.h"
 #include "base/error.h"
 #include "base/registry.h"
@@ -6,10 +7,10 @@
 
 #include <weft/team.h>
 
-static weft_status count_indices(const weft_launch *launch, int64_t *count) {
+weft_status weft_count_indices(const weft_interval *dims, int rank, int64_t *count) {
     bool overflow = false;
     *count = 1;
-    for (const weft_interval *dim = launch->dim; dim < launch->dim + launch->kernel->rank; dim++) {
+    for (const weft_interval *dim = dims; dim < dims + rank; dim++) {
         int64_t extent;
         if (dim->end <= dim->begin) {
             *count = 0;
@@ -34,7 +35,7 @@ static weft_status check_host_can_reach(const char *role, const void *pointer) {
 
 static weft_status run(const weft_launch *launch) {
     int64_t count;
-    weft_status status = count_indices(launch, &count);
+    weft_status status = weft_count_indices(launch->dim, launch->kernel->rank, &count);
     if (status) return status;
     if (launch->kernel->pattern == WEFT_PATTERN_REDUCE && !launch->result)
         return weft_fail(WEFT_BAD_ARGUMENT,

@@ -108,7 +108,5 @@ weft_place weft_locate(const void *pointer) { return weft_gpu_locate(pointer); }
 bool weft_can_reach(weft_policy policy, const void *pointer) {
     weft_site site;
     if (weft_report(weft_resolve(&policy, &site)) || !pointer) return false;
-    const weft_place place = weft_locate(pointer);
-    return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place)
-                      : place.space != WEFT_DEVICE;
+    return weft_site_reaches(site, weft_locate(pointer));
 }

@@ -42,6 +42,13 @@ weft_status weft_resolve(const weft_policy *policy, weft_site *site) {
     return WEFT_OK;
 }
 
+bool weft_site_reaches(weft_site site, weft_place place) {
+    return site.queue ? weft_gpu_reaches(weft_gpu_device_of(site.queue), place)
+                      : place.space != WEFT_DEVICE;
+}
+
+int weft_threads_at(weft_site site) { return site.backend == WEFT_OPENMP ? weft_cpu_threads() : 1; }
+
 weft_status weft_fence(weft_policy policy) {
     if (weft_cpu_in_kernel) return WEFT_OK;
     weft_site site;

@@ -11,4 +11,9 @@ typedef struct {
 
 weft_status weft_resolve(const weft_policy *policy, weft_site *site);
 
+bool weft_site_reaches(weft_site site, weft_place place);
+
+/* How many a launch there could have, if it is on the CPU. */
+int weft_threads_at(weft_site site);
+
 #endif

@@ -26,8 +26,8 @@ static weft_status run(worker w, const weft_copy_plan *plan) {
         return weft_copy(w.policy, plan->data[WEFT_TO], plan->data[WEFT_FROM],
                          (size_t)weft_plan_bytes(plan));
     if (!w.site.queue) return weft_copy_on_cpu(w.policy, plan);
-    return weft_copy_on_gpu(w.policy, weft_gpu_processors_of(weft_gpu_device_of(w.site.queue)),
-                            plan);
+    return weft_copy_on_gpu(w.policy,
+                            weft_gpu_facts_of(weft_gpu_device_of(w.site.queue))->processors, plan);
 }
 
 /* The plan with one side replaced by a buffer that holds the axes densely, in this order. */

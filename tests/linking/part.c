@@ -1,4 +1,4 @@
-/* Built into each kind of library, with its own ENTRY and WORTH. */
+/* Built into each kind of library, with its own ENTRY, COUNTER and WORTH. */
 #include "parts.h"
 
 static double worth(void) { return WORTH; }
@@ -10,4 +10,8 @@ double ENTRY(void) {
     weft_reduce(weft_par, weft_range(10), twin, &own);
     weft_reduce(weft_par, weft_range(4), in_header, &common);
     return own + common;
+}
+
+void COUNTER(weft_policy queue, triple *cell) {
+    weft_for(queue, weft_range(3000), count_every_third, cell, 1);
 }

@@ -16,7 +16,17 @@
 #define WEFT_CALLBACK static inline WEFT_UNUSED
 #endif
 
+/* Of two functions, the device library's or the host's. */
+#ifdef WEFT_DEVICE_PASS
+#define WEFT_ON_THIS_SIDE(name) weft_gpu_##name
+#else
+#define WEFT_ON_THIS_SIDE(name) weft_cpu_##name
+#endif
+
 #define WEFT_PRAGMA(text) _Pragma(#text)
+
+/* The comma drops qualifiers. */
+#define WEFT_TYPE_AT(pointer) __typeof__(((void)0, *(pointer)))
 
 /* A static assertion as an expression. */
 #define WEFT_REQUIRE(condition, message) \
@@ -35,6 +45,14 @@
     WEFT_PRAGMA(GCC diagnostic error "-Wint-conversion")             \
     WEFT_PRAGMA(GCC diagnostic error "-Wpointer-sign")               \
     WEFT_KEEP_CONST
+#define WEFT_CALL(call)                     \
+    __extension__({                         \
+        WEFT_PRAGMA(GCC diagnostic push)    \
+        WEFT_STRICT_POINTERS                \
+        weft_status weft_outcome = call;    \
+        WEFT_PRAGMA(GCC diagnostic pop)     \
+        weft_outcome;                       \
+    })
 // clang-format on
 
 #endif

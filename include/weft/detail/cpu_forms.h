@@ -1,8 +1,9 @@
-/* The CPU's loops for team kernels and SIMD kernels, and the plain loop that serves every form. */
+/* The CPU's loops for the other forms of kernel, and the plain loop that serves every form. */
 #ifndef WEFT_DETAIL_CPU_FORMS_H
 #define WEFT_DETAIL_CPU_FORMS_H
 
 #include <weft/detail/cpu_loops.h>
+#include <weft/detail/exact.h>
 #include <weft/detail/team.h>
 
 /* Runs one thread of the task's teams. The library runs the others beside it, as fibers. */
@@ -81,6 +82,55 @@ WEFT_INLINE void weft_cpu_vectors(const weft_body *body, const weft_cpu_task *ta
         __builtin_memcpy(value, t.partial, body->value_size);
         value += body->value_size;
     }
+}
+
+/* Exact sums can be regrouped, so the task's first block takes it all. */
+WEFT_INLINE void weft_cpu_exact_sum(const weft_body *body, const weft_cpu_task *task,
+                                    const void *arguments) {
+    _Alignas(64) double batch[WEFT_EXACT_BATCH];
+    weft_exact *totals = task->values, lent;
+    for (int64_t done = 0; done < task->count; done += task->block) body->identity(totals++);
+    weft_intake intake = {batch, 0, task->values};
+    lent.intake = &intake;
+    weft_cursor at;
+    weft_cursor_seek(&at, body->rank, task->dim, task->first);
+    weft_cursor_visit(&at, body, arguments, task->count, &lent, true, false);
+    weft_cpu_exact_add_batch(task->values, batch, intake.count);
+}
+
+/* A selection's task fills these buffers, unless they are NULL. */
+typedef struct {
+    char *chosen, *rest;
+    int64_t count; /* of the chosen */
+} weft_picks;
+
+/* Every item is stored, and only those that belong are kept, so nothing is mispredicted. */
+WEFT_INLINE int64_t weft_pick_items(const weft_body *body, const weft_cpu_task *task,
+                                    const void *arguments, int buffers) {
+    const weft_picks picks = *(const weft_picks *)task->values;
+    const int64_t size = (int64_t)body->item_size, first = task->first, count = task->count;
+    const char *from = (const char *)((const weft_selection *)arguments)->from + first * size;
+    int64_t passed = 0;
+    WEFT_PRAGMA(GCC unroll 4)
+    for (int64_t k = 0; k < count; k++) {
+        weft_pick pick = {from + k * size, false};
+        body->call(arguments, &(int64_t){first + k}, &pick, true);
+        if (buffers > 0)
+            __builtin_memcpy(picks.chosen + passed * size, pick.address, body->item_size);
+        if (buffers > 1)
+            __builtin_memcpy(picks.rest + (k - passed) * size, pick.address, body->item_size);
+        passed += pick.passes;
+    }
+    return passed;
+}
+
+WEFT_INLINE void weft_cpu_select(const weft_body *body, const weft_cpu_task *task,
+                                 const void *arguments, weft_temporaries t WEFT_UNUSED,
+                                 bool plain WEFT_UNUSED) {
+    weft_picks *picks = task->values;
+    picks->count = picks->rest     ? weft_pick_items(body, task, arguments, 2)
+                   : picks->chosen ? weft_pick_items(body, task, arguments, 1)
+                                   : weft_pick_items(body, task, arguments, 0);
 }
 
 /* A league inside a GPU kernel. Its thread is each team in turn, as a wave of one lane. */

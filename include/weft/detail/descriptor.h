@@ -6,11 +6,30 @@
 #include <weft/range.h>
 
 /* Raised by any change after which old objects or images cannot mix with new ones. */
-enum { WEFT_ABI = 2 };
+enum { WEFT_ABI = 3 };
 
 enum { WEFT_MAX_ARGUMENTS = 32 };
 
-typedef enum { WEFT_PATTERN_FOR, WEFT_PATTERN_REDUCE, WEFT_PATTERN_SCAN } weft_pattern;
+typedef enum {
+    WEFT_PATTERN_FOR,
+    WEFT_PATTERN_REDUCE,
+    WEFT_PATTERN_SCAN,
+    WEFT_PATTERN_SELECT
+} weft_pattern;
+
+/* A selection's first argument. Its result is the number of items that pass. */
+typedef struct {
+    void *to;
+    int64_t capacity;
+    const void *from;
+    const int64_t *passing; /* that number, if the others are to follow them; or NULL */
+} weft_selection;
+
+/* What a selection's body gets in place of a partial result. */
+typedef struct {
+    const void *address;
+    bool passes;
+} weft_pick;
 
 /*
  * A kernel's code and types, as constants. Every loop on the CPU and the GPU is a function of one
@@ -21,10 +40,11 @@ typedef struct {
     int64_t is_team;
     int64_t lanes,
         partial_lanes; /* of a SIMD kernel's vectors, and of its partial result if that is one */
+    size_t item_size, item_align; /* of a selection */
     size_t arguments_size, arguments_align;
     size_t value_size, value_align;
-    size_t head_size; /* the used bytes of the value's first word, or 0 for all */
-    int64_t exact;
+    size_t head_size;          /* the used bytes of the value's first word, or 0 for all */
+    int64_t exact, has_intake; /* see weft_exact */
     void (*call)(const void *arguments, const int64_t *index, void *partial, bool final);
     void (*identity)(void *value);
     void (*join)(void *left, const void *right);
@@ -76,8 +96,8 @@ typedef struct {
     weft_pattern pattern;
     int rank;
     bool is_team; /* then a launch's `dim` begins a weft_league */
-    size_t value_size;
-    bool exact;
+    size_t value_size, item_size;
+    bool exact, has_intake;
     const weft_argument *arguments; /* ends with a null name */
     void (*run)(const weft_cpu_task *task, const void *arguments);
     void (*fold)(void *total, const void *start, void *values, int64_t count);

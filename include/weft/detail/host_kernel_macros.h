@@ -20,6 +20,7 @@
                                      "no-ipa-ra", __VA_ARGS__)))
 #endif
 #define WEFT_TUNED_for WEFT_TUNED("tree-vectorize")
+#define WEFT_TUNED_select WEFT_TUNED_for
 #define WEFT_TUNED_scan WEFT_TUNED("no-tree-slp-vectorize")
 #define WEFT_TUNED_reduce WEFT_TUNED("no-tree-pre", "no-aggressive-loop-optimizations")
 
@@ -57,6 +58,7 @@
         const weft_temporaries weft_lent = {&weft_partial, &weft_left, &weft_right, weft_strands}; \
         if (weft_is_team_of_##k) weft_cpu_teams(&weft_body_of_##k, weft_task, &weft_frame, weft_lent); \
         else if (weft_lanes_of_##k != 0) weft_cpu_vectors(&weft_body_of_##k, weft_task, &weft_frame, weft_lent, plain); \
+        else if (weft_has_intake_of_##k) weft_cpu_exact_sum(&weft_body_of_##k, weft_task, &weft_frame); \
         else weft_cpu_##verb(&weft_body_of_##k, weft_task, &weft_frame, weft_lent, plain);         \
     }
 
@@ -103,7 +105,8 @@
     static const weft_kernel weft_kernel_of_##k = {                                                \
         #k, __FILE__, __LINE__, where##_LINK(k), WEFT_PATTERN_##verb, weft_rank_of_##k,            \
         weft_is_team_of_##k,                                                                       \
-        sizeof(weft_result_of_##k), WEFT_CAT(weft_exact_of_, reducer), weft_arguments_of_##k,      \
+        sizeof(weft_result_of_##k), weft_item_size_of_##k,                                         \
+        WEFT_CAT(weft_exact_of_, reducer) != 0, weft_has_intake_of_##k, weft_arguments_of_##k,     \
         weft_run_of_##k, WEFT_PATTERN_##verb == WEFT_PATTERN_FOR ? NULL : weft_fold_of_##k,        \
         &weft_state_of_##k};
 

@@ -21,6 +21,8 @@
 #define WEFT_AS_MEMBER(unused, a)      WEFT_TYPE a WEFT_NAME a;
 #define WEFT_AS_PARAMETER(unused, a)   , WEFT_TYPE a WEFT_NAME a WEFT_UNUSED
 #define WEFT_AS_INITIALIZER(unused, a) WEFT_NAME a,
+#define WEFT_AS_NAME(unused, a)        , WEFT_NAME a
+#define WEFT_AS_IT_IS(unused, a)       , a
 #define WEFT_AS_FIELD(from, a)         , (from)->WEFT_NAME a
 #define WEFT_AS_DIGEST(frame, a)                                                                   \
     + (offsetof(frame, WEFT_NAME a) + 65521) * (sizeof(WEFT_TYPE a) + 32749)
@@ -31,6 +33,7 @@
 
 /* Ways to spell all of them. Here and below, `...` is one item to skip and then the arguments. */
 #define WEFT_PARAMETERS(...)   WEFT_EACH(WEFT_AS_PARAMETER, ~, __VA_ARGS__)
+#define WEFT_NAMES(...)        WEFT_EACH(WEFT_AS_NAME, ~, __VA_ARGS__)
 #define WEFT_FIELDS(from, ...) WEFT_EACH(WEFT_AS_FIELD, from, __VA_ARGS__)
 #define WEFT_FRAME(...)        {WEFT_EACH(WEFT_AS_INITIALIZER, ~, __VA_ARGS__) 0}
 #define WEFT_LAYOUT(k, ...)                                                                        \
@@ -50,29 +53,30 @@
 
 /*
  * What differs between the forms of kernel. A `shape` is (box, indices...), (team, handle), or one
- * that simd.h adds. Its lanes are those of its vectors and of its partial result, or 0.
+ * that another header adds. Its traits are members of weft_body.
  */
 #define WEFT_RANK_OF(form, ...)    WEFT_RANK_OF_##form(__VA_ARGS__)
 #define WEFT_RANGE_FOR(form, ...)  WEFT_RANGE_FOR_##form(__VA_ARGS__)
 #define WEFT_PLACE_TAKEN(form, ...) WEFT_PLACE_TAKEN_##form(__VA_ARGS__)
 #define WEFT_PLACE_GIVEN(form, ...) WEFT_PLACE_GIVEN_##form(__VA_ARGS__)
 #define WEFT_TRAITS_OF(form, ...)  WEFT_TRAITS_OF_##form(__VA_ARGS__)
-#define WEFT_AS_TRAITS(k, is_team, lanes, partial_lanes)                                           \
+#define WEFT_AS_TRAITS(k, is_team, lanes, partial_lanes, item_size, item_align)                    \
     weft_is_team_of_##k = (is_team), weft_lanes_of_##k = (lanes),                                  \
-    weft_partial_lanes_of_##k = (partial_lanes)
+    weft_partial_lanes_of_##k = (partial_lanes),                                                   \
+    weft_item_size_of_##k = (item_size), weft_item_align_of_##k = (item_align)
 #define WEFT_NAME_TRAITS(...) WEFT_AS_TRAITS(__VA_ARGS__)
 
 #define WEFT_RANK_OF_box(...)     WEFT_COUNT(__VA_ARGS__)
 #define WEFT_RANGE_FOR_box(...)   WEFT_CAT(weft_range, WEFT_COUNT(__VA_ARGS__))
 #define WEFT_PLACE_TAKEN_box(...) WEFT_INDEX_PARAMETERS(__VA_ARGS__)
 #define WEFT_PLACE_GIVEN_box(...) WEFT_CAT(WEFT_INDICES_, WEFT_COUNT(__VA_ARGS__))
-#define WEFT_TRAITS_OF_box(...)   false, 0, 0
+#define WEFT_TRAITS_OF_box(...)   false, 0, 0, 0, 0
 
 #define WEFT_RANK_OF_team(handle)     1
 #define WEFT_RANGE_FOR_team(handle)   weft_league
 #define WEFT_PLACE_TAKEN_team(handle) const weft_team handle WEFT_UNUSED
 #define WEFT_PLACE_GIVEN_team(handle) weft_team_at(weft_index)
-#define WEFT_TRAITS_OF_team(handle)   true, 0, 0
+#define WEFT_TRAITS_OF_team(handle)   true, 0, 0, 0, 0
 
 /* What differs between the patterns: the body's partial result, and the launch's start and end. */
 #define WEFT_PATTERN_for WEFT_PATTERN_FOR
@@ -112,12 +116,23 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
 
 /* The user's braces complete the last line. */
 #define WEFT_DEFINE(where, verb, k, shape, partial, ...)                                           \
+    WEFT_DEFINE_KERNEL(where, verb, k, shape, partial, __VA_ARGS__)                                \
+    WEFT_DEFINE_LAUNCHER(verb, k, __VA_ARGS__)                                                     \
+    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__)
+
+/* An algorithm's kernel has no launcher, and a first argument `weft_plan` that the library fills. */
+#define WEFT_DEFINE_PLANNED(verb, k, shape, partial, plan, ...)                                    \
+    WEFT_DEFINE_BARE(verb, k, shape, partial, ~,                                                   \
+                     (plan, weft_plan) WEFT_EACH(WEFT_AS_IT_IS, ~, __VA_ARGS__))
+#define WEFT_DEFINE_BARE(verb, k, shape, partial, ...)                                             \
+    WEFT_DEFINE_KERNEL(WEFT_ANYWHERE, verb, k, shape, partial, __VA_ARGS__)                        \
+    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__)
+
+#define WEFT_DEFINE_KERNEL(where, verb, k, shape, partial, ...)                                    \
     WEFT_CHECK_DEFINITION(verb, k, WEFT_RANK_OF shape, __VA_ARGS__)                                \
     WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__);                                      \
     WEFT_DEFINE_BODY(verb, k, shape, WEFT_REDUCER_IN partial, __VA_ARGS__)                         \
-    WEFT_DEFINE_FOR_THIS_PASS(where, verb, k, WEFT_REDUCER_IN partial, __VA_ARGS__)                \
-    WEFT_DEFINE_LAUNCHER(verb, k, __VA_ARGS__)                                                     \
-    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__)
+    WEFT_DEFINE_FOR_THIS_PASS(where, verb, k, WEFT_REDUCER_IN partial, __VA_ARGS__)
 
 #define WEFT_CHECK_DEFINITION(verb, k, dimensions, ...)                                            \
     _Static_assert(WEFT_COUNT(__VA_ARGS__),                                                        \
@@ -135,7 +150,10 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
 /* The kernel in a form that does not depend on its types, for the loops to call. */
 #define WEFT_DEFINE_BODY(verb, k, shape, reducer, ...)                                             \
     enum { weft_rank_of_##k = WEFT_RANK_OF shape, weft_pattern_of_##k = WEFT_PATTERN_##verb,       \
-           WEFT_NAME_TRAITS(k, WEFT_TRAITS_OF shape) };                                            \
+           WEFT_NAME_TRAITS(k, WEFT_TRAITS_OF shape),                                              \
+           weft_has_intake_of_##k = (int)WEFT_CAT(weft_exact_of_, reducer) == WEFT_SUMS_EXACTLY && \
+               WEFT_PATTERN_##verb == WEFT_PATTERN_REDUCE && !weft_is_team_of_##k &&               \
+               !weft_lanes_of_##k };                                                               \
     typedef WEFT_RANGE_FOR shape weft_range_of_##k;                                                \
     typedef weft_value(reducer) weft_result_of_##k;                                                \
     typedef struct { WEFT_EACH(WEFT_AS_MEMBER, ~, __VA_ARGS__) char weft_end; } weft_frame_of_##k; \
@@ -149,9 +167,11 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
     static const weft_body weft_body_of_##k = {                                                    \
         WEFT_PATTERN_##verb, weft_rank_of_##k,                                                     \
         weft_is_team_of_##k, weft_lanes_of_##k, weft_partial_lanes_of_##k,                         \
+        weft_item_size_of_##k, weft_item_align_of_##k,                                             \
         sizeof(weft_frame_of_##k), _Alignof(weft_frame_of_##k),                                    \
         sizeof(weft_result_of_##k), _Alignof(weft_result_of_##k),                                  \
         WEFT_CAT(weft_head_size_of_, reducer), WEFT_CAT(weft_exact_of_, reducer),                  \
+        weft_has_intake_of_##k,                                                                    \
         weft_call_of_##k, WEFT_CAT(weft_identity_of_, reducer), WEFT_CAT(weft_join_of_, reducer)};
 
 /* The function that a launch calls, through which the compiler checks its arguments. */
@@ -197,11 +217,7 @@ typedef struct {
         _Static_assert(_Generic(range, weft_range_of_##name: 1, default: 0),                  \
                        "weft: rank mismatch; give the range one dimension for each index of " \
                        #name ", or a team kernel a weft_league");                             \
-        WEFT_PRAGMA(GCC diagnostic push)                                                      \
-        WEFT_STRICT_POINTERS                                                                  \
-        weft_status weft_outcome = weft_##verb##_of_##name(policy, range, __VA_ARGS__);       \
-        WEFT_PRAGMA(GCC diagnostic pop)                                                       \
-        weft_outcome;                                                                         \
+        WEFT_CALL(weft_##verb##_of_##name(policy, range, __VA_ARGS__));                       \
     })
 // clang-format on
 

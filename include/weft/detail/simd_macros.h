@@ -111,7 +111,7 @@ WEFT_DEFINE_WIDENED(u32, weft_simd_u64, uint32_t)
 #define WEFT_TRAITS_OF_simd(lanes, partial_lanes, ...)   WEFT_TRAITS_OF_box(__VA_ARGS__)
 #else
 #define WEFT_PLACE_GIVEN_simd(lanes, partial_lanes, ...) WEFT_PLACE_GIVEN_box(__VA_ARGS__), weft_index[WEFT_COUNT(__VA_ARGS__)]
-#define WEFT_TRAITS_OF_simd(lanes, partial_lanes, ...)   false, lanes, partial_lanes
+#define WEFT_TRAITS_OF_simd(lanes, partial_lanes, ...)   false, lanes, partial_lanes, 0, 0
 #endif
 
 #define WEFT_MASK_TYPE(t, mask)      weft_mask_of_##t
@@ -121,14 +121,14 @@ WEFT_DEFINE_WIDENED(u32, weft_simd_u64, uint32_t)
 #define WEFT_AS_PASSED(unused, a)    , WEFT_NAME a
 
 #define WEFT_DEFINE_SIMD_FOR(k, indices, lanes, ...)                                               \
-    WEFT_INLINE void weft_vector_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes   \
+    WEFT_INLINE void weft_user_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes   \
                                         WEFT_PARAMETERS(__VA_ARGS__));                             \
     WEFT_DEFINE(WEFT_ANYWHERE, for, k, (simd, weft_simd_lanes(WEFT_MASK_TYPE lanes), 0, WEFT_OPEN indices), \
                 (weft_none), __VA_ARGS__) {                                                        \
-        weft_vector_of_##k(WEFT_OPEN indices, WEFT_ACTIVE_MASK(WEFT_MASK_TYPE lanes)               \
+        weft_user_of_##k(WEFT_OPEN indices, WEFT_ACTIVE_MASK(WEFT_MASK_TYPE lanes)               \
                            WEFT_EACH(WEFT_AS_PASSED, ~, __VA_ARGS__));                             \
     }                                                                                              \
-    WEFT_INLINE void weft_vector_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes   \
+    WEFT_INLINE void weft_user_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes   \
                                         WEFT_PARAMETERS(__VA_ARGS__))
 
 /* The vector of a value with a mask's lanes, or else the value. */
@@ -144,7 +144,7 @@ WEFT_DEFINE_WIDENED(u32, weft_simd_u64, uint32_t)
     !__builtin_types_compatible_p(weft_partial_of_##k, weft_value(WEFT_REDUCER_IN partial))
 
 #define WEFT_SIMD_REDUCE_FUNCTION(k, indices, lanes, partial, ...)                                 \
-    WEFT_INLINE void weft_vector_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes,  \
+    WEFT_INLINE void weft_user_of_##k(WEFT_INDEX_PARAMETERS indices, WEFT_MASK_PARAMETER lanes,  \
                                         weft_partial_of_##k *const WEFT_PARTIAL_NAME partial       \
                                         WEFT_UNUSED WEFT_PARAMETERS(__VA_ARGS__))
 
@@ -162,7 +162,7 @@ WEFT_DEFINE_WIDENED(u32, weft_simd_u64, uint32_t)
             __builtin_memcpy(&weft_old.words, weft_stored, sizeof weft_mask);                      \
             weft_new.words = weft_old.words;                                                       \
         }                                                                                          \
-        weft_vector_of_##k(WEFT_OPEN indices, weft_mask,                                           \
+        weft_user_of_##k(WEFT_OPEN indices, weft_mask,                                           \
                            WEFT_IS_VECTOR(k, partial) ? &weft_new.value : weft_stored              \
                            WEFT_EACH(WEFT_AS_PASSED, ~, __VA_ARGS__));                             \
         if (!WEFT_IS_VECTOR(k, partial)) return;                                                   \

@@ -13,8 +13,10 @@
 enum {
     FEWEST_BLOCKS_LOG2 = 5,
     MOST_BLOCKS_LOG2 = 11,
+    EXACT_BLOCKS_LOG2 = 7,
     LOOP_BLOCK_LOG2 = 6,
     SCAN_BLOCK_BYTES = 128 << 10,
+    SHORTEST_SELECTION = 256,
 };
 
 /* Whole vectors and cache lines for a long loop, single items for a short one. */
@@ -30,6 +32,7 @@ static void cut_for_joins(weft_cpu_job *job) {
     const int64_t shift =
         weft_max(FEWEST_BLOCKS_LOG2, weft_min(MOST_BLOCKS_LOG2, weft_log2(job->count) / 2 - 1));
     int64_t block = ((job->count - 1) >> shift) + 1;
+    if (kernel->has_intake) block = weft_max(WEFT_EXACT_BATCH, job->count >> EXACT_BLOCKS_LOG2);
     if (kernel->pattern == WEFT_PATTERN_SCAN)
         block = weft_min(block, SCAN_BLOCK_BYTES / weft_max(8, (int64_t)kernel->value_size));
     const int64_t lanes = block > 128 ? 64 : block > 16 ? 32 : block > 8 ? 16 : 1;
@@ -96,6 +99,17 @@ static void scan(weft_backend backend, weft_cpu_job *job, const void *start, voi
     if (total) memcpy(total, running, job->kernel->value_size);
 }
 
+static void select_items(weft_backend backend, weft_cpu_job *job, int64_t *passed) {
+    _Alignas(WEFT_CACHE_LINE) int64_t running = 0;
+    job->block = weft_min(WEFT_SELECTION_BYTES / (int64_t)job->kernel->item_size,
+                          weft_max(SHORTEST_SELECTION, job->count >> FEWEST_BLOCKS_LOG2));
+    job->blocks = weft_ceil_div(job->count, job->block);
+    job->values = (char *)&running;
+    run_blocks(backend, job, &weft_cpu_selecting);
+    job->values = NULL;
+    *passed = running;
+}
+
 static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch,
                                  weft_cpu_league *league, int64_t count) {
     /* Member by member, since zeroing the padding would cost as much as a small launch. */
@@ -114,6 +128,8 @@ static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch
     if (job.kernel->pattern == WEFT_PATTERN_REDUCE) return reduce(backend, &job, launch->result);
     if (job.kernel->pattern == WEFT_PATTERN_SCAN) {
         scan(backend, &job, launch->start, launch->result);
+    } else if (job.kernel->pattern == WEFT_PATTERN_SELECT) {
+        select_items(backend, &job, launch->result);
     } else {
         cut_loop(&job);
         run_blocks(backend, &job, &weft_cpu_independent);
@@ -126,7 +142,8 @@ static weft_status run(weft_backend backend, const weft_launch *launch, weft_cpu
     const bool was_in_kernel = weft_cpu_in_kernel;
     weft_status status = WEFT_OK;
     if (backend != WEFT_HOT) weft_cpu_in_kernel = true; /* weft_hot is the caller's own loop */
-    if (backend == WEFT_SEQ || backend == WEFT_HOT || count == 0)
+    const bool is_plain = backend == WEFT_SEQ || backend == WEFT_HOT;
+    if (count == 0 || (is_plain && launch->kernel->pattern != WEFT_PATTERN_SELECT))
         run_in_order(launch, league, count);
     else status = run_in_blocks(backend, launch, league, count);
     weft_cpu_in_kernel = was_in_kernel;

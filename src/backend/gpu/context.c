@@ -57,6 +57,7 @@ static int fill_slot(weft_queue *queue, const weft_entry *entry, const weft_imag
         return 0;
     case WEFT_SLOT_TABLE: code = update_table(queue, slot, &pointer); break;
     case WEFT_SLOT_OUTPUT: code = weft_printer_open(queue, &pointer); break;
+    case WEFT_SLOT_LOCKS: pointer = queue->device->locks; break;
     case WEFT_SLOT_ADDRESS: break;
     }
     memcpy(to, (const void *)&pointer, sizeof pointer);

@@ -110,6 +110,7 @@ static int facts(int ordinal, weft_device_facts *out) {
         int *value;
         CUdevice_attribute name;
     } wanted[] = {{&out->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+                  {&out->threads_per_processor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
                   {&out->wave_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
                   {&out->shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
                   {&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},

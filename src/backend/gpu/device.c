@@ -3,6 +3,7 @@
 #include "base/registry.h"
 #include "base/settings.h"
 
+#include <locks.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,7 @@ static void close_device(weft_device *device) {
     if (device->context) {
         driver->enter(device->context, &visit.previous_context);
         weft_modules_unload(device, NULL);
+        if (device->locks) driver->pool_free(device->locks, device->primary->stream);
         if (device->primary) weft_queue_close(device->primary);
         if (device->pool) driver->pool_destroy(device->pool);
         restore_context(&visit);
@@ -129,6 +131,14 @@ static void close_device(weft_device *device) {
     }
     pthread_mutex_destroy(&device->lock);
     free(device);
+}
+
+/* Every other queue starts behind the primary one, and so finds them free. */
+static int make_locks(weft_device *device) {
+    const size_t bytes = WEFT_LOCKS * sizeof(weft_gpu_lock);
+    void *stream = device->primary->stream;
+    const int code = device->driver->pool_alloc(device->pool, bytes, stream, &device->locks);
+    return code ? code : device->driver->zero(device->locks, bytes, stream);
 }
 
 static weft_status open_device(const weft_driver *driver, int ordinal) {
@@ -143,6 +153,7 @@ static weft_status open_device(const weft_driver *driver, int ordinal) {
     if (!code) code = driver->enter(device->context, &visit.previous_context);
     if (!code) code = driver->pool_create(ordinal, &device->pool);
     if (!code) code = weft_queue_open(device, NULL, &device->primary);
+    if (!code) code = make_locks(device);
     restore_context(&visit);
     if (code) {
         close_device(device);
@@ -244,7 +255,7 @@ bool weft_gpu_checks_accesses(const weft_device *device) { return device->driver
 
 int weft_gpu_ordinal_of(const weft_device *device) { return device->ordinal; }
 
-int weft_gpu_processors_of(const weft_device *device) { return device->facts.processors; }
+const weft_device_facts *weft_gpu_facts_of(const weft_device *device) { return &device->facts; }
 
 void weft_gpu_describe(const weft_device *device, weft_description *description) {
     const weft_device_facts *facts = &device->facts;

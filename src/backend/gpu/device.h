@@ -20,6 +20,7 @@ struct weft_device {
     int ordinal;
     weft_device_facts facts;
     void *context, *pool;
+    void *locks;         /* for atomics, from every image and queue */
     weft_queue *primary; /* the default queue, which orders allocations */
 
     pthread_mutex_t lock;

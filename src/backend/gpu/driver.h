@@ -10,7 +10,7 @@ enum { WEFT_HOST_OUT_OF_MEMORY = 2 };
 typedef struct {
     char name[96];
     char target[16]; /* as --weft-targets spells it */
-    int processors, wave_size;
+    int processors, threads_per_processor, wave_size;
     int shared_bytes; /* the most for one group */
     size_t memory_bytes;
     bool reaches_host_memory; /* even what malloc returns */

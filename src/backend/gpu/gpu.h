@@ -2,6 +2,8 @@
 #ifndef WEFT_BACKEND_GPU_H
 #define WEFT_BACKEND_GPU_H
 
+#include "backend/gpu/driver.h"
+
 #include <weft/detail/descriptor.h>
 #include <weft/league.h>
 #include <weft/memory.h>
@@ -19,7 +21,7 @@ bool weft_gpu_is_best(void);
 weft_status weft_gpu_queue_of(weft_backend backend, const weft_policy *policy, weft_queue **queue);
 weft_device *weft_gpu_device_of(const weft_queue *queue);
 int weft_gpu_ordinal_of(const weft_device *device);
-int weft_gpu_processors_of(const weft_device *device);
+const weft_device_facts *weft_gpu_facts_of(const weft_device *device);
 bool weft_gpu_checks_accesses(const weft_device *device);
 void *weft_gpu_stream_of(const weft_queue *queue);
 void weft_gpu_describe(const weft_device *device, weft_description *description);

@@ -84,6 +84,8 @@ static int facts(int ordinal, weft_device_facts *out) {
     unsigned code = api.device_name(out->name, sizeof out->name, ordinal);
     if (!code) code = api.total_bytes(&out->memory_bytes, ordinal);
     if (!code) code = api.attribute(&out->processors, WEFT_HIP_ATTRIBUTE_PROCESSORS, ordinal);
+    if (!code)
+        code = api.attribute(&out->threads_per_processor, WEFT_HIP_ATTRIBUTE_THREADS, ordinal);
     if (!code) code = api.attribute(&out->wave_size, WEFT_HIP_ATTRIBUTE_WAVE_SIZE, ordinal);
     if (!code) code = api.attribute(&out->shared_bytes, WEFT_HIP_ATTRIBUTE_SHARED_BYTES, ordinal);
     if (!code) code = api.attribute(&pageable, WEFT_HIP_ATTRIBUTE_PAGEABLE_ACCESS, ordinal);

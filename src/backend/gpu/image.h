@@ -16,6 +16,7 @@ typedef enum {
     WEFT_SLOT_TABLE,   /* a pointer to a copy of them, in device memory */
     WEFT_SLOT_ADDRESS, /* the variable's address on the host */
     WEFT_SLOT_OUTPUT,  /* a pointer to the queue's weft_output */
+    WEFT_SLOT_LOCKS,   /* a pointer to the device's table of locks */
     WEFT_SLOT_STACK,   /* the bytes that recursion may take, as a uint32_t */
 } weft_slot_kind;
 

@@ -59,7 +59,8 @@ static int enqueue_reduction(gpu_job *job) {
     const weft_kernel *kernel = job->request->kernel;
     int64_t groups = weft_min(tiles, (int64_t)job->entry.resident_groups * REDUCTION_ROUNDS);
     /* One group joins them all, which for large values takes as long as several tiles each. */
-    if (weft_value_is_large(kernel->value_size))
+    if (kernel->has_intake) groups = weft_min(tiles, job->entry.resident_groups);
+    else if (weft_value_is_large(kernel->value_size))
         groups = weft_min(groups,
                           weft_min(job->entry.resident_groups, (int64_t)8 << weft_log2(tiles) / 2));
     return enqueue(job, weft_min(groups, cell_capacity(kernel)));

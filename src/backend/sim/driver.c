@@ -50,6 +50,9 @@ static weft_driver_error explain(int code) {
 static int facts(int ordinal WEFT_UNUSED, weft_device_facts *out) {
     *out = (weft_device_facts){.target = "sim",
                                .processors = WEFT_SIM_PROCESSORS,
+                               .threads_per_processor = WEFT_SIM_MOST_RUNNING_KERNELS *
+                                                        WEFT_SIM_GROUPS_PER_PROCESSOR *
+                                                        WEFT_MOST_TEAM_THREADS,
                                .wave_size = weft_setting.sim_wave,
                                .shared_bytes = WEFT_SIM_SHARED_BYTES,
                                .memory_bytes = WEFT_SIM_DEVICE_BYTES};

@@ -1,5 +1,4 @@
 #include "backend/sim/grid.h"
-#include "base/arithmetic.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -14,7 +13,7 @@ _Thread_local weft_sim_lane *weft_sim_running;
 
 static size_t round_up(size_t n, size_t unit) { return (n + unit - 1) / unit * unit; }
 
-static uint32_t random_below(weft_sim_grid *grid, uint32_t limit) {
+uint32_t weft_sim_random_below(weft_sim_grid *grid, uint32_t limit) {
     uint64_t bits = grid->random += 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93;
     return (uint32_t)((bits >> 32) * limit >> 32);
@@ -48,8 +47,8 @@ weft_sim_grid *weft_sim_grid_create(const weft_sim_kernel *kernel, uint32_t grou
         if (sizes[k]) memcpy(grid->parameters[k], parameters[k], sizes[k]);
     }
     /* Such a stride visits every group once. */
-    grid->next_group = random_below(grid, groups);
-    do grid->group_stride = 1 + random_below(grid, groups);
+    grid->next_group = weft_sim_random_below(grid, groups);
+    do grid->group_stride = 1 + weft_sim_random_below(grid, groups);
     while (!are_coprime(grid->group_stride, groups));
     return grid;
 }
@@ -97,7 +96,7 @@ void weft_sim_yield(void) {
 }
 
 void weft_sim_sometimes_yield(void) {
-    if (random_below(weft_sim_running->group->grid, 4) == 0) weft_sim_yield();
+    if (weft_sim_random_below(weft_sim_running->group->grid, 4) == 0) weft_sim_yield();
 }
 
 /* A fiber whose lane has ended runs the next one that it is given. */
@@ -151,7 +150,7 @@ static void start_group(weft_sim_grid *grid) {
     for (uint32_t thread = 0; thread < grid->threads; thread++) {
         group->lanes[thread].group = group;
         group->lanes[thread].thread = thread;
-        const uint32_t other = random_below(grid, thread + 1);
+        const uint32_t other = weft_sim_random_below(grid, thread + 1);
         group->order[thread] = group->order[other];
         group->order[other] = (uint16_t)thread;
     }
@@ -167,7 +166,9 @@ static void report_stall(const weft_sim_group_state *group) {
     const weft_sim_meeting_point *point = waiter->waits_at;
     const bool is_barrier = point == &group->barrier;
     const weft_sim_lane *absent = point->lanes;
-    while (absent->waits_at == point) absent++;
+    while (absent->waits_at == point ||
+           (!is_barrier && !(point->set >> (absent - point->lanes) & 1)))
+        absent++;
     char what[256];
     snprintf(what, sizeof what,
              "waits at a barrier that %u of the %s's %u threads miss\nThread %u of group %u %s.",
@@ -181,7 +182,7 @@ static bool run_group(weft_sim_group_state *group) {
     weft_sim_grid *grid = group->grid;
     const uint32_t live = group->live_lanes;
     bool has_run = false, has_met = false;
-    for (uint32_t k = 0, at = random_below(grid, grid->threads);
+    for (uint32_t k = 0, at = weft_sim_random_below(grid, grid->threads);
          k < grid->threads && !*grid->core->fault; k++) {
         weft_sim_lane *lane = &group->lanes[group->order[at]];
         if (++at == grid->threads) at = 0;
@@ -202,60 +203,17 @@ bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core) {
            grid->started < grid->groups)
         start_group(grid);
     if (*core->fault) return true;
-    const uint32_t chosen = random_below(grid, grid->resident_count);
+    const uint32_t chosen = weft_sim_random_below(grid, grid->resident_count);
     weft_sim_group_state *group = grid->resident[chosen];
     /* A group that is getting on keeps its turn for a while, and its stacks stay in the cache. */
     while (run_group(group) && group->live_lanes > 0 && !*core->fault &&
-           random_below(grid, 64) > 0) {
+           weft_sim_random_below(grid, 64) > 0) {
     }
     if (group->live_lanes == 0) {
         grid->resident[chosen] = grid->resident[--grid->resident_count];
         free(group);
     }
     return *core->fault || (grid->resident_count == 0 && grid->started == grid->groups);
-}
-
-static void meet(weft_sim_lane *lane, weft_sim_meeting_point *point) {
-    if (point->arrived++ == 0) point->first = lane;
-    const weft_sim_lane *first = point->first;
-    if (first->meeting != lane->meeting) {
-        const char *other = first->meeting_place ? first->meeting_place : "Weft's own code";
-        weft_sim_fail(lane->meeting_place,
-                      "waits at a barrier that other threads miss\nThread %u of group %u waits at "
-                      "another, in %.*s.",
-                      first->thread, lane->group->number, (int)strcspn(other, "\n"), other);
-    }
-    lane->waits_at = point;
-    lane->round = point->round;
-    if (point->arrived == point->expected) {
-        for (uint32_t k = 0; point != &lane->group->barrier && k < point->expected; k++)
-            point->lanes[k].received = point->lanes[point->lanes[k].source].sent;
-        point->arrived = 0;
-        point->round++;
-    }
-    weft_sim_yield();
-}
-
-void weft_sim_meeting(uint32_t number, const char *place) {
-    weft_sim_lane *lane = weft_sim_running;
-    lane->meeting = number;
-    lane->meeting_place = place;
-    if (!place) lane->rank = 0; /* a pattern's own, between items */
-}
-
-void weft_sim_barrier(void) { meet(weft_sim_running, &weft_sim_running->group->barrier); }
-
-uint32_t weft_sim_shuffle(uint32_t value, uint32_t from, uint32_t first, uint32_t count) {
-    weft_sim_lane *lane = weft_sim_running;
-    const uint32_t width = weft_sim_wave_size();
-    weft_sim_lane *leader = &lane->group->lanes[(lane->thread & -width) + first];
-    weft_sim_meeting_point *point = &leader->shuffles[weft_log2(2 * (int64_t)count - 1)];
-    point->lanes = leader;
-    point->expected = count;
-    lane->sent = value;
-    lane->source = ((from & (width - 1)) - first) % count;
-    meet(lane, point);
-    return lane->received;
 }
 
 void weft_sim_item(const int64_t *index, uint32_t rank) {

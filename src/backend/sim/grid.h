@@ -11,6 +11,7 @@ enum {
     WEFT_SIM_PROCESSORS = 2,
     WEFT_SIM_GROUPS_PER_PROCESSOR = 4,
     WEFT_SIM_RESIDENT_GROUPS = WEFT_SIM_PROCESSORS * WEFT_SIM_GROUPS_PER_PROCESSOR,
+    WEFT_SIM_MOST_RUNNING_KERNELS = 4,
     WEFT_SIM_WAVE_WIDTHS = 7, /* from 1 lane to 64 */
     WEFT_SIM_SHARED_BYTES = 64 << 10,
 };
@@ -43,9 +44,10 @@ typedef struct {
     struct weft_sim_group *resident[WEFT_SIM_RESIDENT_GROUPS];
 } weft_sim_grid;
 
-/* A barrier, or a shuffle among some lanes. Everyone has arrived when the round moves on. */
+/* A barrier, or an exchange among some lanes. Everyone has arrived when the round moves on. */
 typedef struct {
-    struct weft_sim_lane *lanes;
+    struct weft_sim_lane *lanes; /* of the group, or of the wave */
+    uint64_t set;                /* of the wave's that take part */
     uint32_t expected, arrived, round;
     const struct weft_sim_lane *first;
 } weft_sim_meeting_point;
@@ -54,14 +56,13 @@ typedef struct weft_sim_lane {
     struct weft_sim_group *group;
     weft_fiber *fiber; /* NULL before it starts, and after it ends */
     uint32_t thread;
-    bool has_ended;
+    bool has_ended, seeks_company;
     const weft_sim_meeting_point *waits_at;
-    uint32_t round, meeting;
+    uint32_t round, meeting, source;
     const char *meeting_place;
-    uint32_t sent, source, received;
-    /* For the shuffles that begin at this lane, by the log of their lanes. Several can be pending.
-     */
-    weft_sim_meeting_point shuffles[WEFT_SIM_WAVE_WIDTHS];
+    uint64_t sent, received;
+    /* Pending exchanges whose lowest lane is this: one for each width, and one that it gathered. */
+    weft_sim_meeting_point exchanges[WEFT_SIM_WAVE_WIDTHS + 1];
     uint32_t rank; /* of the item that it runs, or 0 */
     int64_t index[WEFT_MAX_RANK];
 } weft_sim_lane;
@@ -86,6 +87,8 @@ void weft_sim_grid_destroy(weft_sim_grid *grid);
 
 /* Runs one group for a while. Returns whether the launch has ended, well or with a fault. */
 bool weft_sim_grid_step(weft_sim_grid *grid, weft_sim_core *core);
+
+uint32_t weft_sim_random_below(weft_sim_grid *grid, uint32_t limit);
 
 /* Yields one time in a few, where always yielding would only starve a compare-and-swap. */
 void weft_sim_sometimes_yield(void);

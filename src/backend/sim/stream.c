@@ -14,7 +14,6 @@ enum {
     POLL_NS = 1000000,
     SECOND_NS = 1000000000,
     DEEPEST_QUEUE = 1024,
-    MOST_RUNNING_KERNELS = 4,
 };
 
 struct weft_sim_stream {
@@ -111,7 +110,8 @@ static void retire(weft_sim_stream *stream) {
 static bool is_ready(const weft_sim_stream *stream) {
     const weft_sim_operation *op = stream->first;
     if (!op || stream->done >= stream->wanted) return false;
-    if (op->grid) return op->grid->core || stream->device->running_kernels < MOST_RUNNING_KERNELS;
+    if (op->grid)
+        return op->grid->core || stream->device->running_kernels < WEFT_SIM_MOST_RUNNING_KERNELS;
     return !op->leader || op->leader->done >= op->leader_end;
 }
 

@@ -1,0 +1,125 @@
+/*
+ * A reduction by weft_exact_sum_f64. Each thread keeps its sum in a few doubles, each holding the
+ * rounding errors of the one before. What they cannot hold goes to its group's digits, in shared
+ * memory, and at the end those go to the launch's. Integer additions commute, so atomics will do.
+ */
+#include "cells.h"
+#include "items.h"
+
+#include <weft/atomic.h>
+
+enum { LEVELS = 3 };
+
+typedef struct {
+    double level[LEVELS];
+    double latest;                   /* the running item's term */
+    double pending[WEFT_MOST_ITEMS]; /* those of its batch, whose loads no branch must part */
+} gpu_intake;
+
+static weft_exact *group_sum(void) {
+    return (weft_exact *)((char *)weft_gpu_shared() + WEFT_SHARED_HEADER);
+}
+
+static int64_t add_together(int64_t *word, int64_t amount) {
+    return weft_atomic_fetch_add(word, amount);
+}
+
+static __attribute__((noinline)) void spill(double x) {
+    weft_exact_take(group_sum()->word, x, add_together);
+}
+
+/* Knuth's two-sum. An overflow, an infinity or a NaN leaves an error that is not finite. */
+static void absorb(gpu_intake *intake, double x) {
+    double sums[LEVELS], error = x;
+    for (int k = 0; k < LEVELS; k++) {
+        sums[k] = intake->level[k] + error;
+        const double taken = sums[k] - intake->level[k];
+        error = (intake->level[k] - (sums[k] - taken)) + (error - taken);
+    }
+    if (error != 0) {
+        const bool is_exact = __builtin_isfinite(error);
+        spill(is_exact ? error : x);
+        if (!is_exact) return;
+    }
+    for (int k = 0; k < LEVELS; k++) intake->level[k] = sums[k];
+}
+
+void weft_gpu_exact_add(weft_exact *sum, double x) {
+    gpu_intake *intake = (gpu_intake *)sum->intake;
+    if (!intake) {
+        weft_exact_take(sum->word, x, weft_add_alone);
+        return;
+    }
+    if (intake->latest != 0) absorb(intake, intake->latest);
+    intake->latest = x;
+}
+
+void weft_gpu_exact_join(weft_exact *left, const weft_exact *right) {
+    if (left->intake) weft_exact_merge(group_sum()->word, right->word, add_together);
+    else weft_exact_merge(left->word, right->word, weft_add_alone);
+}
+
+typedef struct {
+    const weft_body *body;
+    const void *arguments;
+} user_kernel;
+
+/* Where the body is inlined, only `intake` is ever used of its partial result. */
+static void run_item(const void *kernel, const int64_t *index, void *partial, bool final) {
+    const user_kernel *user = kernel;
+    gpu_intake *intake = partial;
+    weft_exact lent;
+    lent.intake = partial;
+    intake->latest = 0;
+    user->body->call(user->arguments, index, &lent, final);
+#pragma clang loop unroll(full)
+    for (int k = WEFT_MOST_ITEMS - 1; k > 0; k--) intake->pending[k] = intake->pending[k - 1];
+    intake->pending[0] = intake->latest;
+}
+
+static void sum_own_tiles(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
+                          const void *arguments) {
+    const weft_body wrapper = {
+        .pattern = body->pattern, .rank = body->rank, .value_size = 1, .call = run_item};
+    gpu_intake intake = {.latest = 0};
+#pragma clang loop unroll(disable)
+    for (uint64_t tile = weft_gpu_group(); tile < launch->tiles; tile += weft_gpu_groups()) {
+        weft_run_tile(&wrapper, items, launch, &(user_kernel){body, arguments}, tile, &intake);
+#pragma clang loop unroll(full)
+        for (uint32_t k = 0; k < items; k++) {
+            absorb(&intake, intake.pending[k]);
+            intake.pending[k] = 0;
+        }
+    }
+    for (int k = 0; k < LEVELS; k++)
+        if (intake.level[k] != 0) spill(intake.level[k]);
+}
+
+/* The last group to finish takes the launch's sum, and leaves zeros for the next. */
+void weft_gpu_exact_reduce(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
+                           const void *arguments, const void *start WEFT_UNUSED) {
+    const uint32_t thread = weft_gpu_thread();
+    const bool has_word = thread < WEFT_EXACT_WORDS;
+    int64_t *own = &group_sum()->word[thread], *total = &launch->scratch->exact_words[thread];
+    weft_announce(launch);
+    if (has_word) *own = 0;
+    if (thread == 0) group_sum()->intake = NULL;
+    weft_gpu_barrier();
+    sum_own_tiles(body, items, launch, arguments);
+    weft_gpu_barrier();
+    if (weft_gpu_groups() > 1) {
+        if (has_word && *own) weft_exact_raise(total, *own, add_together);
+        weft_gpu_barrier();
+        if (thread == 0) {
+            weft_gpu_fence_device();
+            *weft_shared_ticket() = weft_ticket_draw(launch->scratch);
+            weft_ticket_settle(launch->scratch, *weft_shared_ticket());
+            weft_gpu_fence_device();
+        }
+        weft_gpu_barrier();
+        if (!weft_ticket_is_last(*weft_shared_ticket())) return;
+        if (has_word) *own = weft_atomic_exchange(total, 0);
+        weft_gpu_barrier();
+    }
+    if (thread == 0) weft_deliver(body, launch, (const weft_piece *)group_sum());
+}

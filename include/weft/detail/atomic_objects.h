@@ -1,0 +1,210 @@
+/* Atomics on any type. Sizes and orders are constants, so one path of each function remains. */
+#ifndef WEFT_DETAIL_ATOMIC_OBJECTS_H
+#define WEFT_DETAIL_ATOMIC_OBJECTS_H
+
+#include <weft/detail/failure.h>
+#include <weft/detail/preprocessor.h>
+
+/** These mean what C's memory orders do. */
+typedef enum {
+    WEFT_RELAXED = __ATOMIC_RELAXED,
+    WEFT_ACQUIRE = __ATOMIC_ACQUIRE,
+    WEFT_RELEASE = __ATOMIC_RELEASE,
+    WEFT_ACQ_REL = __ATOMIC_ACQ_REL,
+    WEFT_SEQ_CST = __ATOMIC_SEQ_CST
+} weft_order;
+
+/* The part of an order that applies to a load, and to a store. */
+WEFT_INLINE int weft_load_order(weft_order order) {
+    return order == WEFT_RELEASE ? WEFT_RELAXED : order == WEFT_ACQ_REL ? WEFT_ACQUIRE : (int)order;
+}
+
+WEFT_INLINE int weft_store_order(weft_order order) {
+    return order == WEFT_ACQUIRE ? WEFT_RELAXED : order == WEFT_ACQ_REL ? WEFT_RELEASE : (int)order;
+}
+
+typedef struct {
+    void *address;
+    size_t size, alignment;
+} weft_object;
+
+typedef void weft_apply(void *value, const void *argument);
+
+/* Unlocking fails if it is not locked. */
+bool weft_gpu_try_lock(uintptr_t address), weft_gpu_unlock(uintptr_t address);
+bool weft_gpu_any_in_step(bool condition);
+void weft_gpu_update(const weft_object *object, weft_apply *apply, const void *argument, void *old,
+                     weft_order order);
+
+WEFT_API bool weft_cpu_try_lock(uintptr_t address), weft_cpu_unlock(uintptr_t address);
+WEFT_API void weft_cpu_lock(uintptr_t address);
+WEFT_API void weft_cpu_back_off(unsigned failures);
+WEFT_API void weft_cpu_load_pair(const void *object, void *value, weft_order order);
+WEFT_API bool weft_cpu_swap_pair(void *object, void *expected, const void *desired);
+WEFT_INLINE bool weft_cpu_any_in_step(bool condition) { return condition; }
+
+/* A GPU faults by itself. A CPU would lock its whole bus, or tear the value. */
+WEFT_INLINE weft_object weft_object_at(const volatile void *address, size_t size,
+                                       size_t alignment) {
+#ifndef WEFT_DEVICE_PASS
+    if ((uintptr_t)address % alignment)
+        WEFT_STOP("an atomic is on %zu bytes at %p, which is not aligned to %zu; move the object",
+                  size, (void *)address, alignment);
+#endif
+    return (weft_object){(void *)address, size, alignment};
+}
+
+/* This depends on nothing but the object, so all code agrees on how to guard it. */
+WEFT_INLINE bool weft_is_natural(weft_object o) {
+    return !(o.size & (o.size - 1)) && (o.alignment >= o.size || !((uintptr_t)o.address % o.size));
+}
+
+WEFT_INLINE bool weft_is_word(weft_object o) { return o.size <= 8 && weft_is_natural(o); }
+
+/* A word's bytes are the low ones of a uint64_t. */
+WEFT_INLINE uint64_t weft_word_from(const void *value, size_t size) {
+    uint64_t word = 0;
+    __builtin_memcpy(&word, value, size < sizeof word ? size : sizeof word);
+    return word;
+}
+
+WEFT_INLINE void weft_word_to(void *value, size_t size, uint64_t word) {
+    if (value) __builtin_memcpy(value, &word, size < sizeof word ? size : sizeof word);
+}
+
+#define WEFT_ON_WORD(o, builtin, ...)                                \
+    ((o).size == 1   ? builtin((uint8_t *)(o).address, __VA_ARGS__)  \
+     : (o).size == 2 ? builtin((uint16_t *)(o).address, __VA_ARGS__) \
+     : (o).size == 4 ? builtin((uint32_t *)(o).address, __VA_ARGS__) \
+                     : builtin((uint64_t *)(o).address, __VA_ARGS__))
+
+WEFT_INLINE uint64_t weft_word_load(weft_object o, weft_order order) {
+    return WEFT_ON_WORD(o, __atomic_load_n, weft_load_order(order));
+}
+
+WEFT_INLINE bool weft_word_swap(weft_object o, void *expected, uint64_t desired, weft_order order) {
+    return WEFT_ON_WORD(o, __atomic_compare_exchange_n, expected, desired, false, order,
+                        weft_load_order(order));
+}
+
+WEFT_INLINE bool weft_cpu_can_swap(weft_object o) { return o.size <= 16 && weft_is_natural(o); }
+
+WEFT_INLINE void weft_cpu_load(weft_object o, void *value, weft_order order) {
+    if (o.size == 16) weft_cpu_load_pair(o.address, value, order);
+    else weft_word_to(value, o.size, weft_word_load(o, order));
+}
+
+WEFT_INLINE void weft_cpu_update(const weft_object *object, weft_apply *apply, const void *argument,
+                                 void *old, weft_order order) {
+    const weft_object o = *object;
+    if (!weft_cpu_can_swap(o)) {
+        weft_cpu_lock((uintptr_t)o.address);
+        if (old) __builtin_memcpy(old, o.address, o.size);
+        apply(o.address, argument);
+        weft_cpu_unlock((uintptr_t)o.address);
+        return;
+    }
+    _Alignas(16) unsigned char seen[16], next[16];
+    const size_t size = o.size < sizeof seen ? o.size : sizeof seen;
+    for (unsigned failures = 0;; weft_cpu_back_off(failures++)) {
+        weft_cpu_load(o, seen, WEFT_RELAXED);
+        __builtin_memcpy(next, seen, size);
+        apply(next, argument);
+        if (order == WEFT_RELAXED && !__builtin_memcmp(next, seen, size)) break;
+        if (size == 16 ? weft_cpu_swap_pair(o.address, seen, next)
+                       : weft_word_swap(o, seen, weft_word_from(next, size), order))
+            break;
+    }
+    if (old) __builtin_memcpy(old, seen, size);
+}
+
+WEFT_INLINE void weft_object_update(weft_object o, weft_apply *apply, const void *argument,
+                                    void *old, weft_order order) {
+    WEFT_ON_THIS_SIDE(update)(&o, apply, argument, old, order);
+}
+
+/* Replaces a value by `desired`, if there is one, and if it equals any that is `expected`. */
+typedef struct {
+    size_t size;
+    const void *expected, *desired;
+} weft_replacement;
+
+WEFT_CALLBACK void weft_replace(void *value, const void *replacement) {
+    const weft_replacement *r = replacement;
+    if (r->desired && (!r->expected || !__builtin_memcmp(value, r->expected, r->size)))
+        __builtin_memcpy(value, r->desired, r->size);
+}
+
+WEFT_INLINE void weft_object_load(weft_object o, void *value, weft_order order) {
+    if (weft_is_word(o)) weft_word_to(value, o.size, weft_word_load(o, order));
+#ifndef WEFT_DEVICE_PASS
+    else if (weft_cpu_can_swap(o)) weft_cpu_load(o, value, order);
+#endif
+    else weft_object_update(o, weft_replace, &(weft_replacement){0, NULL, NULL}, value, order);
+}
+
+WEFT_INLINE void weft_object_exchange(weft_object o, const void *value, void *old,
+                                      weft_order order) {
+    const uint64_t word = weft_word_from(value, o.size);
+    if (!weft_is_word(o))
+        weft_object_update(o, weft_replace, &(weft_replacement){o.size, NULL, value}, old, order);
+    else if (old) weft_word_to(old, o.size, WEFT_ON_WORD(o, __atomic_exchange_n, word, order));
+    else WEFT_ON_WORD(o, __atomic_store_n, word, weft_store_order(order));
+}
+
+WEFT_INLINE bool weft_object_swap(weft_object o, void *expected, const void *desired, void *spare,
+                                  weft_order order) {
+    if (weft_is_word(o)) {
+        uint64_t seen = weft_word_from(expected, o.size);
+        if (weft_word_swap(o, &seen, weft_word_from(desired, o.size), order)) return true;
+        weft_word_to(expected, o.size, seen);
+        return false;
+    }
+    weft_object_update(o, weft_replace, &(weft_replacement){o.size, expected, desired}, spare,
+                       order);
+    if (!__builtin_memcmp(spare, expected, o.size)) return true;
+    __builtin_memcpy(expected, spare, o.size);
+    return false;
+}
+
+#define WEFT_READABLE(pointer) \
+    weft_object_at(pointer, sizeof(WEFT_TYPE_AT(pointer)), _Alignof(WEFT_TYPE_AT(pointer)))
+#define WEFT_WRITABLE(pointer)                                                         \
+    (WEFT_REQUIRE(_Generic(&*(pointer), const WEFT_TYPE_AT(pointer) *: 0, default: 1), \
+                  "an atomic cannot change a const object"),                           \
+     WEFT_READABLE(pointer))
+
+/* In these, `v` names the caller's temporaries: an operand, and the old value. */
+#define WEFT_LOAD(v, pointer, order, ...)                    \
+    __extension__({                                          \
+        WEFT_TYPE_AT(pointer) v;                             \
+        weft_object_load(WEFT_READABLE(pointer), &v, order); \
+        v;                                                   \
+    })
+
+#define WEFT_EXCHANGE(v, fetches, pointer, value, order, ...)                             \
+    __extension__({                                                                       \
+        WEFT_TYPE_AT(pointer) v[2] = {(value)};                                           \
+        weft_object_exchange(WEFT_WRITABLE(pointer), v, (fetches) ? v + 1 : NULL, order); \
+        v[1];                                                                             \
+    })
+
+#define WEFT_SWAP(v, pointer, expected, desired, order, ...)                                  \
+    __extension__({                                                                           \
+        WEFT_TYPE_AT(pointer) v[2] = {(desired)};                                             \
+        weft_object_swap(WEFT_WRITABLE(pointer),                                              \
+                         _Generic((expected), WEFT_TYPE_AT(pointer) *: (expected)), v, v + 1, \
+                         order);                                                              \
+    })
+
+#define WEFT_UPDATE(old, pointer, apply, argument, order, ...) \
+    weft_object_update(WEFT_WRITABLE(pointer), apply, argument, old, order)
+
+#define WEFT_FETCH_UPDATE(v, pointer, ...)     \
+    __extension__({                            \
+        WEFT_TYPE_AT(pointer) v;               \
+        WEFT_UPDATE(&v, pointer, __VA_ARGS__); \
+        v;                                     \
+    })
+
+#endif

@@ -1,0 +1,49 @@
+/* What type-generic code needs to know of an arithmetic type, besides its size. */
+#ifndef WEFT_DETAIL_NUMBERS_H
+#define WEFT_DETAIL_NUMBERS_H
+
+#include <weft/detail/compiler.h>
+
+typedef enum { WEFT_SIGNED, WEFT_UNSIGNED, WEFT_REAL, WEFT_COMPLEX } weft_number_kind;
+
+// clang-format off
+#define WEFT_KIND_OF(value)                                                                        \
+    (__extension__ _Generic((value),                                                               \
+        char: (char)-1 < 0 ? WEFT_SIGNED : WEFT_UNSIGNED,                                          \
+        signed char: WEFT_SIGNED, unsigned char: WEFT_UNSIGNED,                                    \
+        short: WEFT_SIGNED,       unsigned short: WEFT_UNSIGNED,                                   \
+        int: WEFT_SIGNED,         unsigned: WEFT_UNSIGNED,                                         \
+        long: WEFT_SIGNED,        unsigned long: WEFT_UNSIGNED,                                    \
+        long long: WEFT_SIGNED,   unsigned long long: WEFT_UNSIGNED,                               \
+        __int128: WEFT_SIGNED,    unsigned __int128: WEFT_UNSIGNED,                                \
+        float: WEFT_REAL, double: WEFT_REAL, long double: WEFT_REAL,                               \
+        float _Complex: WEFT_COMPLEX, double _Complex: WEFT_COMPLEX))
+// clang-format on
+
+/* What can be sorted. */
+typedef struct {
+    weft_number_kind kind;
+    size_t size;
+} weft_key_type;
+
+/* A number that orders keys as C's `<` does, with every NaN last. */
+WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, key, type.size);
+    const uint64_t top = (uint64_t)1 << (8 * type.size - 1), magnitude = bits & (top - 1),
+                   infinity = type.size == 4 ? 0x7f800000 : 0x7ff0000000000000,
+                   minus = -(bits >> (8 * type.size - 1));
+    if (type.kind != WEFT_REAL) return bits ^ (type.kind == WEFT_SIGNED ? top : 0);
+    return magnitude > infinity ? top + infinity + 1 : top + ((magnitude ^ minus) - minus);
+}
+
+#define WEFT_KEY_TYPE(key)                                                           \
+    (WEFT_REQUIRE(WEFT_KIND_OF(key) != WEFT_COMPLEX && sizeof(key) <= 8,             \
+                  "a key must be an integer of up to 8 bytes, a float or a double"), \
+     (weft_key_type){WEFT_KIND_OF(key), sizeof(key)})
+
+/* `other`, which must point to the same type as `pointer`. */
+#define WEFT_LIKE(pointer, other) \
+    _Generic((other), WEFT_TYPE_AT(pointer) *: (other), const WEFT_TYPE_AT(pointer) *: (other))
+
+#endif

@@ -1,0 +1,65 @@
+/* What the host's atomics cannot do inline: locks, waiting, and objects of 16 bytes. */
+#include <locks.h>
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <weft/atomic.h>
+
+enum { FIRST_PAUSES = 8, DOUBLINGS = 6 };
+
+/* Test-and-set, since with more threads than cores a queue would wait for those that sleep. */
+static _Alignas(64) uint32_t locks[WEFT_LOCKS];
+
+/* The threads that held them are gone. */
+static void release_all_in_child(void) {
+    for (uint32_t *lock = locks; lock < locks + WEFT_LOCKS; lock++)
+        if (*lock) *lock = 0;
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+    pthread_atfork(NULL, NULL, release_all_in_child);
+}
+
+/* While the loser stays away, the winner keeps the cache line and makes many updates. */
+void weft_cpu_back_off(unsigned failures) {
+    if (failures > DOUBLINGS) {
+        sched_yield();
+        return;
+    }
+    for (unsigned pauses = FIRST_PAUSES << failures; pauses > 0; pauses--) {
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#else
+        __asm__ volatile("isb");
+#endif
+    }
+}
+
+bool weft_cpu_try_lock(uintptr_t address) {
+    return !__atomic_exchange_n(&locks[weft_lock_number(address)], 1, __ATOMIC_ACQUIRE);
+}
+
+void weft_cpu_lock(uintptr_t address) {
+    uint32_t *lock = &locks[weft_lock_number(address)];
+    for (unsigned failures = 0; __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);) do
+            weft_cpu_back_off(failures++);
+        while (__atomic_load_n(lock, __ATOMIC_RELAXED));
+}
+
+bool weft_cpu_unlock(uintptr_t address) {
+    uint32_t *lock = &locks[weft_lock_number(address)];
+    const bool was_locked = __atomic_load_n(lock, __ATOMIC_RELAXED);
+    __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
+    return was_locked;
+}
+
+void weft_cpu_load_pair(const void *object, void *value, weft_order order) {
+    const __uint128_t pair = __atomic_load_n((const __uint128_t *)object, weft_load_order(order));
+    memcpy(value, &pair, sizeof pair);
+}
+
+bool weft_cpu_swap_pair(void *object, void *expected, const void *desired) {
+    return __atomic_compare_exchange((__uint128_t *)object, (__uint128_t *)expected,
+                                     (__uint128_t *)desired, false, __ATOMIC_SEQ_CST,
+                                     __ATOMIC_SEQ_CST);
+}
