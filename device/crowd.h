@@ -2,22 +2,12 @@
 #ifndef WEFT_DEVICE_CROWD_H
 #define WEFT_DEVICE_CROWD_H
 
-#include "value.h"
+#include "lanes.h"
 
 typedef struct {
     weft_lane_set lanes, peers; /* each includes this lane */
     bool has_peers;             /* whether any of the lanes has */
 } weft_crowd;
-
-static inline uint32_t weft_lowest(weft_lane_set set) { return (uint32_t)__builtin_ctzll(set); }
-static inline uint32_t weft_highest(weft_lane_set set) {
-    return 63 - (uint32_t)__builtin_clzll(set);
-}
-
-/* The nearest of `set` below this lane, or else this one. */
-static inline uint32_t weft_previous_in(weft_lane_set set) {
-    return weft_below(set) ? weft_highest(weft_below(set)) : weft_lane();
-}
 
 static inline bool weft_any(weft_crowd crowd, bool condition) {
     return weft_gpu_vote(condition, crowd.lanes) != 0;
@@ -33,11 +23,11 @@ static inline weft_crowd weft_crowd_at(const void *object, bool may_combine) {
     /* Every thread's stack has the same addresses. */
     const uint64_t key = weft_gpu_is_on_stack(object) ? weft_lane() : (uintptr_t)object;
     const uint32_t low = (uint32_t)key,
-                   previous = weft_gpu_shuffle_among(low, weft_lane() - 1, crowd.lanes),
+                   previous =
+                       weft_gpu_shuffle_among(low, weft_previous_in(crowd.lanes), crowd.lanes),
                    first = weft_gpu_shuffle_among(low, weft_lowest(crowd.lanes), crowd.lanes);
-    const bool has_neighbour = crowd.lanes << 1 & weft_own_lane();
-    crowd.has_peers = weft_any(crowd, (has_neighbour && low == previous) ||
-                                          (weft_below(crowd.lanes) && low == first));
+    crowd.has_peers =
+        weft_any(crowd, (weft_below(crowd.lanes) != 0) & ((low == previous) | (low == first)));
     if (crowd.has_peers) crowd.peers = weft_gpu_match(key, crowd.lanes);
     return crowd;
 }

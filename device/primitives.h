@@ -26,21 +26,7 @@ uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, weft_lane_set lan
 /* Those whose `condition` holds, and those whose `key` equals this lane's. */
 weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes);
 weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes);
-
-static inline weft_lane_set weft_lanes_from(uint32_t first, uint32_t count) {
-    return weft_gpu_wave_size() == 32 ? ~0U >> (32 - count) << first
-                                      : ~0ULL >> (64 - count) << first;
-}
-
-static inline weft_lane_set weft_whole_wave(void) {
-    return weft_lanes_from(0, weft_gpu_wave_size());
-}
-
-static inline void weft_gpu_wave_barrier(void) { weft_gpu_barrier_among(weft_whole_wave()); }
-
-static inline uint32_t weft_gpu_shuffle(uint32_t value, uint32_t lane) {
-    return weft_gpu_shuffle_among(value, lane, weft_whole_wave());
-}
+weft_lane_set weft_gpu_match_byte(uint32_t byte); /* quicker, and among the whole wave */
 
 /*
  * Whether `condition` holds in any lane that runs in lockstep with this one. A lane that waits for
@@ -53,6 +39,10 @@ void weft_gpu_pause(uint32_t nanoseconds);
 
 /* A number that few other running threads have, if a processor holds so many. */
 uint32_t weft_gpu_seat(uint32_t per_processor);
+
+/* In a team kernel, keeps registers few enough for so many teams on a processor. It leaves no code.
+ */
+void weft_gpu_must_fit(uint32_t teams, uint32_t team_size);
 
 /* The group's shared memory, aligned to 64 bytes. */
 void *weft_gpu_shared(void);

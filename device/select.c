@@ -58,8 +58,8 @@ static void store_items(const select_tile *tile, uint32_t passed, int64_t before
     for (uint32_t k = 0; k < tile->items; k++) {
         const bool passes = passed >> k & 1;
         const weft_lane_set votes = weft_gpu_vote(passes, weft_whole_wave());
-        const uint32_t place = earlier + (uint32_t)__builtin_popcountll(weft_below(votes));
-        earlier += (uint32_t)__builtin_popcountll(votes);
+        const uint32_t place = earlier + weft_count_of(weft_below(votes));
+        earlier += weft_count_of(votes);
         if (passes && place < fit && !(is_in_place && place == offset_of(k)))
             weft_value_copy(tile->item_type, chosen + place * size, held_item(tile, k));
         if (!passes && rest && offset_of(k) < tile->count)

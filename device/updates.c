@@ -13,9 +13,7 @@
 
 enum { SHORTEST_NAP = 64, LONGEST_NAP = 1 << 18, NAP_IN_QUEUE = 256 };
 
-static uint32_t rank_in(weft_crowd crowd) {
-    return (uint32_t)__builtin_popcountll(weft_below(crowd.peers));
-}
+static uint32_t rank_in(weft_crowd crowd) { return weft_count_of(weft_below(crowd.peers)); }
 
 /* The value passes from peer to peer, and the last swaps it in. */
 static void update_word(weft_object o, weft_apply *apply, const void *argument, void *old,

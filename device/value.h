@@ -2,13 +2,11 @@
 #ifndef WEFT_DEVICE_VALUE_H
 #define WEFT_DEVICE_VALUE_H
 
+#include "lanes.h"
 #include "pattern.h"
 
-static inline uint32_t weft_lane(void) { return weft_gpu_thread() % weft_gpu_wave_size(); }
 static inline uint32_t weft_wave(void) { return weft_gpu_thread() / weft_gpu_wave_size(); }
 static inline uint32_t weft_waves(void) { return WEFT_GROUP_SIZE / weft_gpu_wave_size(); }
-static inline weft_lane_set weft_own_lane(void) { return (weft_lane_set)1 << weft_lane(); }
-static inline weft_lane_set weft_below(weft_lane_set set) { return set & (weft_own_lane() - 1); }
 
 /* In the widest units that the alignment allows, which memcpy would not know to use. */
 static inline void weft_value_copy(const weft_body *body, void *to, const void *from) {

@@ -26,6 +26,7 @@ typedef struct {
     const char *entry;
     uint32_t items, threads, shared_bytes; /* 0 for a team kernel */
     uint32_t groups;                       /* that must fit on a multiprocessor, or 0 */
+    uint32_t team_size;                    /* of those groups, in a team kernel */
     uint64_t stack_bytes;                  /* for calls that a driver cannot foresee, or 0 */
     uint64_t argument_bytes;
     kernel_context context;

@@ -33,9 +33,10 @@ static void annotate(LLVMValueRef entry, const char *key, LLVMMetadataRef value)
 
 /* Keeps registers few enough for this many groups to share a multiprocessor. */
 static void require_groups(LLVMValueRef entry, const kernel *k) {
-    annotate(entry, "maxntidx", LLVMValueAsMetadata(int32(k->threads)));
+    const uint32_t threads = k->threads ? k->threads : k->team_size;
+    annotate(entry, "maxntidx", LLVMValueAsMetadata(int32(threads)));
     annotate(entry, "minctasm", LLVMValueAsMetadata(int32(k->groups)));
-    set_property(entry, "nvvm.maxntid", text_of("%u", k->threads));
+    set_property(entry, "nvvm.maxntid", text_of("%u", threads));
     set_property(entry, "nvvm.minctasm", text_of("%u", k->groups));
 }
 

@@ -117,11 +117,21 @@ static uint32_t loop_items(bool reduces, bool is_box, uint64_t value_size, profi
     return items;
 }
 
+static void take_bound(LLVMValueRef body, kernel *k) {
+    EACH_INSTRUCTION(i, body) {
+        if (!is_listed(callee_name(i), "weft_gpu_must_fit")) continue;
+        k->groups = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(i, 0));
+        k->team_size = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(i, 1));
+        LLVMInstructionEraseFromParent(i);
+    }
+}
+
 void weigh_kernel(const gpu_program *program, kernel *k) {
     const bool has_intake = BODY_NUMBER(program, k, has_intake);
     const uint64_t pattern = BODY_NUMBER(program, k, pattern),
                    value_size = has_intake ? sizeof(double) : BODY_NUMBER(program, k, value_size);
     profile p = {.weight = 1};
+    take_bound(BODY_FUNCTION(program, k, call), k);
     profile_function(program, BODY_FUNCTION(program, k, call), &p);
     if (pattern == WEFT_PATTERN_SCAN)
         profile_function(program, BODY_FUNCTION(program, k, join), &p);

@@ -49,6 +49,13 @@ weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
     return peers;
 }
 
+weft_lane_set weft_gpu_match_byte(uint32_t byte) {
+    weft_lane_set peers = weft_gpu_lanes_here();
+    for (uint32_t bit = 1; bit < 256; bit *= 2)
+        peers &= __builtin_amdgcn_ballot_w64(byte & bit) ^ (byte & bit ? 0 : ~0ULL);
+    return peers;
+}
+
 /* The instruction takes only a constant, in units of 64 cycles. */
 void weft_gpu_pause(uint32_t nanoseconds) {
     for (uint32_t slept = 0; slept < nanoseconds; slept += 128) __builtin_amdgcn_s_sleep(3);

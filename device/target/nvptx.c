@@ -26,6 +26,20 @@ weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
     return __nvvm_match_any_sync_i64((uint32_t)lanes, (int64_t)key);
 }
 
+/* A vote on each bit. From C, LLVM makes twice the instructions. */
+weft_lane_set weft_gpu_match_byte(uint32_t byte) {
+    uint32_t peers = ~0U, alike;
+#pragma clang loop unroll(full)
+    for (uint32_t bit = 1; bit < 256; bit *= 2) {
+        __asm__ volatile("{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                         " vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}"
+                         : "=r"(alike)
+                         : "r"(byte), "r"(bit));
+        peers &= alike;
+    }
+    return peers;
+}
+
 bool weft_gpu_any_in_step(bool condition) { return condition; } /* lanes are scheduled apart */
 
 void weft_gpu_pause(uint32_t nanoseconds) {

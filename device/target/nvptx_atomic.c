@@ -39,14 +39,20 @@ uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uin
     }
 }
 
-#define ATOM(instruction, register, value)                            \
-    __asm__ volatile("atom.relaxed.sys." instruction " %0, [%1], %0;" \
-                     : "+" register(value)                            \
-                     : "l"(object)                                    \
+/* An instruction that names its memory is quicker, and need not wait for an unused result. */
+#define ATOM_IN(space, scope, instruction, register, value)                                       \
+    __asm__ volatile("{.reg .u64 at; cvta.to." space ".u64 at, %1; atom.relaxed." scope "." space \
+                     "." instruction " %0, [at], %0;}"                                            \
+                     : "+" register(value)                                                        \
+                     : "l"(object)                                                                \
                      : "memory")
-#define ATOM_OF_WIDTH(instruction)                      \
-    if (size == 8) ATOM(instruction "64", "l", *value); \
-    else ATOM(instruction "32", "r", narrow)
+#define ATOM(...)                                                              \
+    if (__nvvm_isspacep_shared(object)) ATOM_IN("shared", "cta", __VA_ARGS__); \
+    else ATOM_IN("global", "sys", __VA_ARGS__)
+#define ATOM_OF_WIDTH(instruction)           \
+    if (size == 8) {                         \
+        ATOM(instruction "64", "l", *value); \
+    } else ATOM(instruction "32", "r", narrow)
 
 bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value) {
     if (size < 4) return false;

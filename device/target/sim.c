@@ -1,5 +1,5 @@
 /* The primitives, for the simulator. weftcc checks their accesses like any others. */
-#include "primitives.h"
+#include "lanes.h"
 #include "simulator.h"
 
 uint32_t weft_gpu_thread(void) { return weft_sim_thread(); }
@@ -22,6 +22,8 @@ weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
 weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
     return weft_sim_exchange(key, WEFT_SIM_MATCH, lanes);
 }
+
+weft_lane_set weft_gpu_match_byte(uint32_t byte) { return weft_gpu_match(byte, weft_whole_wave()); }
 
 bool weft_gpu_any_in_step(bool condition) { return condition; }
 void weft_gpu_pause(uint32_t nanoseconds WEFT_UNUSED) { weft_sim_yield(); }

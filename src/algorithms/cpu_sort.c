@@ -10,6 +10,7 @@
 #include <weft/kernel.h>
 
 enum {
+    CACHE_LINE = 64,
     SPLIT_BITS = 8,
     SPLIT_PARTS = 1 << SPLIT_BITS,
     CACHED_BYTES = 256 << 10,
@@ -88,11 +89,13 @@ WEFT_INLINE void move_items(weft_key_type type, size_t value_size, part from, pa
     const uint64_t mask = ((uint64_t)1 << d.bits) - 1;
     WEFT_PRAGMA(GCC unroll 2)
     for (int64_t i = 0; i < from.count; i++) {
-        char key[sizeof(uint64_t)];
-        memcpy(key, keys + (size_t)i * type.size, type.size);
-        const size_t place =
-            (size_t)places[rank_at(type, key, 0, from.span.lowest) >> d.shift & mask]++;
-        memcpy(new_keys + place * type.size, key, type.size);
+        const uint64_t key = weft_bits_at(keys + (size_t)i * type.size, type.size),
+                       rank = weft_key_rank(&key, type) - from.span.lowest;
+        const size_t place = (size_t)places[rank >> d.shift & mask]++;
+        memcpy(new_keys + place * type.size, &key, type.size);
+        /* There are more streams than the hardware follows. */
+        __builtin_prefetch(new_keys + place * type.size + CACHE_LINE);
+        if (value_size) __builtin_prefetch(new_values + place * value_size + CACHE_LINE);
         if (value_size)
             memcpy(new_values + place * value_size, values + (size_t)i * value_size, value_size);
     }

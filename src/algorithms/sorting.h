@@ -14,6 +14,10 @@ typedef struct {
     int64_t count;
 } weft_sort_arrays;
 
+static inline uint64_t weft_sign_of(weft_key_type type) {
+    return (uint64_t)(type.kind == WEFT_SIGNED) << (8 * type.size - 1);
+}
+
 /* Ranks, less `lowest`, differ only in the bits from `low` up to `high`. */
 typedef struct {
     uint64_t lowest;

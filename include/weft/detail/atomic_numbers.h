@@ -91,11 +91,16 @@ void weft_gpu_modify(const weft_object *object, weft_apply *apply, const weft_st
 
 WEFT_INLINE void weft_cpu_modify(const weft_object *o, weft_apply *apply, const weft_step *step,
                                  void *old, weft_order order) {
-    if (weft_is_word(*o) && weft_is_bitwise_or_sum(step))
-        weft_word_to(
-            old, o->size,
-            weft_word_modify(*o, step->operation, weft_word_from(step->operand, o->size), order));
-    else weft_cpu_update(o, apply, step, old, order);
+    if (weft_is_word(*o) && weft_is_bitwise_or_sum(step)) {
+        const uint64_t operand = weft_word_from(step->operand, o->size);
+        weft_word_to(old, o->size, weft_word_modify(*o, step->operation, operand, order));
+    } else if (weft_cpu_can_swap(*o)) {
+        /* A minimum or maximum mostly stands, and then the cores can share its line. */
+        if (step->operation != WEFT_MIN && step->operation != WEFT_MAX) weft_cpu_claim(o->address);
+        weft_cpu_swap_in(*o, apply, step, old, order, true);
+    } else {
+        weft_cpu_update(o, apply, step, old, order);
+    }
 }
 
 WEFT_INLINE void weft_number_modify(weft_object o, weft_apply *apply, weft_step step, void *old,

@@ -9,11 +9,14 @@
 #define WEFT_API __attribute__((visibility("default")))
 #define WEFT_UNUSED __attribute__((unused))
 #define WEFT_INLINE static inline __attribute__((always_inline, unused))
-/* For functions reached through a constant pointer, which gcc's -Og cannot be forced to inline. */
+/*
+ * For functions reached through a constant pointer, which gcc's -Og cannot be forced to inline.
+ * Its `flatten` would pass over a clone.
+ */
 #ifdef __clang__
 #define WEFT_CALLBACK WEFT_INLINE
 #else
-#define WEFT_CALLBACK static inline WEFT_UNUSED
+#define WEFT_CALLBACK static inline __attribute__((noclone, unused))
 #endif
 
 /* Of two functions, the device library's or the host's. */

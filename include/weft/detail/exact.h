@@ -123,7 +123,8 @@ typedef struct weft_intake {
     weft_exact *total;
 } weft_intake;
 
-WEFT_API void weft_cpu_exact_add_batch(weft_exact *sum, const double *batch, int64_t count);
+WEFT_API void weft_cpu_exact_add_batch(weft_exact *sum, double *terms,
+                                       int64_t count); /* spoils them */
 
 WEFT_INLINE void weft_cpu_exact_add(weft_exact *sum, double x) {
     weft_intake *intake = sum->intake;

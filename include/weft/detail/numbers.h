@@ -26,11 +26,21 @@ typedef struct {
     size_t size;
 } weft_key_type;
 
+/* Of an aligned object of 1, 2, 4 or 8 bytes. gcc would not vectorise a memcpy. */
+WEFT_INLINE uint64_t weft_bits_at(const void *object, size_t size) {
+    typedef uint16_t __attribute__((may_alias)) two;
+    typedef uint32_t __attribute__((may_alias)) four;
+    typedef uint64_t __attribute__((may_alias)) eight;
+    return size == 1   ? *(const uint8_t *)object
+           : size == 2 ? *(const two *)object
+           : size == 4 ? *(const four *)object
+                       : *(const eight *)object;
+}
+
 /* A number that orders keys as C's `<` does, with every NaN last. */
 WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, key, type.size);
-    const uint64_t top = (uint64_t)1 << (8 * type.size - 1), magnitude = bits & (top - 1),
+    const uint64_t bits = weft_bits_at(key, type.size), top = (uint64_t)1 << (8 * type.size - 1),
+                   magnitude = bits & (top - 1),
                    infinity = type.size == 4 ? 0x7f800000 : 0x7ff0000000000000,
                    minus = -(bits >> (8 * type.size - 1));
     if (type.kind != WEFT_REAL) return bits ^ (type.kind == WEFT_SIGNED ? top : 0);

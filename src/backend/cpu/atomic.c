@@ -1,5 +1,4 @@
 /* What the host's atomics cannot do inline: locks, waiting, and objects of 16 bytes. */
-#include <locks.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -9,6 +8,7 @@ enum { FIRST_PAUSES = 8, DOUBLINGS = 6 };
 
 /* Test-and-set, since with more threads than cores a queue would wait for those that sleep. */
 static _Alignas(64) uint32_t locks[WEFT_LOCKS];
+uint32_t *const weft_cpu_locks = locks;
 
 /* The threads that held them are gone. */
 static void release_all_in_child(void) {
@@ -35,22 +35,10 @@ void weft_cpu_back_off(unsigned failures) {
     }
 }
 
-bool weft_cpu_try_lock(uintptr_t address) {
-    return !__atomic_exchange_n(&locks[weft_lock_number(address)], 1, __ATOMIC_ACQUIRE);
-}
-
-void weft_cpu_lock(uintptr_t address) {
-    uint32_t *lock = &locks[weft_lock_number(address)];
-    for (unsigned failures = 0; __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);) do
-            weft_cpu_back_off(failures++);
-        while (__atomic_load_n(lock, __ATOMIC_RELAXED));
-}
-
-bool weft_cpu_unlock(uintptr_t address) {
-    uint32_t *lock = &locks[weft_lock_number(address)];
-    const bool was_locked = __atomic_load_n(lock, __ATOMIC_RELAXED);
-    __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
-    return was_locked;
+void weft_cpu_await_lock(uint32_t *lock) {
+    unsigned failures = 0;
+    do weft_cpu_back_off(failures++);
+    while (__atomic_load_n(lock, __ATOMIC_RELAXED));
 }
 
 void weft_cpu_load_pair(const void *object, void *value, weft_order order) {
