@@ -21,7 +21,7 @@ function(add_bitcode name source)
   set(bitcode ${bitcode} ${output} PARENT_SCOPE)
 endfunction()
 
-foreach(name arithmetic atomic calls collectives exact loop output reduce scan scan_large select teams updates)
+foreach(name arithmetic atomic calls collectives exact loop output reduce scan scan_large scatter select teams updates)
   add_bitcode(${name} ${name}.c)
 endforeach()
 foreach(name complex_arithmetic complex_math)

@@ -28,7 +28,14 @@ static inline weft_crowd weft_crowd_at(const void *object, bool may_combine) {
                    first = weft_gpu_shuffle_among(low, weft_lowest(crowd.lanes), crowd.lanes);
     crowd.has_peers =
         weft_any(crowd, (weft_below(crowd.lanes) != 0) & ((low == previous) | (low == first)));
-    if (crowd.has_peers) crowd.peers = weft_gpu_match(key, crowd.lanes);
+    if (!crowd.has_peers) return crowd;
+    /* The high halves nearly always agree, and a lane whose does not stays out. */
+    const uint32_t high = (uint32_t)(key >> 32);
+    const bool is_near =
+        high == weft_gpu_shuffle_among(high, weft_lowest(crowd.lanes), crowd.lanes);
+    const weft_lane_set peers =
+        weft_gpu_match(low, crowd.lanes) & weft_gpu_vote(is_near, crowd.lanes);
+    if (is_near) crowd.peers = peers;
     return crowd;
 }
 

@@ -59,14 +59,9 @@ void weft_gpu_exact_join(weft_exact *left, const weft_exact *right) {
     else weft_exact_merge(left->word, right->word, weft_add_alone);
 }
 
-typedef struct {
-    const weft_body *body;
-    const void *arguments;
-} user_kernel;
-
 /* Where the body is inlined, only `intake` is ever used of its partial result. */
 static void run_item(const void *kernel, const int64_t *index, void *partial, bool final) {
-    const user_kernel *user = kernel;
+    const weft_inner_kernel *user = kernel;
     gpu_intake *intake = partial;
     weft_exact lent;
     lent.intake = partial;
@@ -79,12 +74,11 @@ static void run_item(const void *kernel, const int64_t *index, void *partial, bo
 
 static void sum_own_tiles(const weft_body *body, uint32_t items, const weft_gpu_launch *launch,
                           const void *arguments) {
-    const weft_body wrapper = {
-        .pattern = body->pattern, .rank = body->rank, .value_size = 1, .call = run_item};
     gpu_intake intake = {.latest = 0};
 #pragma clang loop unroll(disable)
     for (uint64_t tile = weft_gpu_group(); tile < launch->tiles; tile += weft_gpu_groups()) {
-        weft_run_tile(&wrapper, items, launch, &(user_kernel){body, arguments}, tile, &intake);
+        weft_run_tile(WEFT_AROUND(body, run_item), items, launch,
+                      &(weft_inner_kernel){body, arguments}, tile, &intake);
 #pragma clang loop unroll(full)
         for (uint32_t k = 0; k < items; k++) {
             absorb(&intake, intake.pending[k]);

@@ -9,6 +9,14 @@ static inline weft_form weft_form_of(const weft_body *body) {
     return (weft_form){body->rank, weft_group_size((weft_pattern)body->pattern, body->value_size)};
 }
 
+/* A pattern may put a function of its own around each item, which gets this for its arguments. */
+typedef struct {
+    const weft_body *body;
+    const void *arguments;
+} weft_inner_kernel;
+
+#define WEFT_AROUND(body, function) (&(weft_body){.rank = (body)->rank, .call = (function)})
+
 /* Runs the thread's next `count` items as straight-line code, if it has that many left. */
 static inline bool weft_run_batch(const weft_body *body, uint32_t count, bool adjacent,
                                   const weft_gpu_launch *launch, const void *arguments,

@@ -86,7 +86,10 @@ typedef struct {
     weft_scratch *scratch;
     uint64_t first_tile, tiles;
     uint32_t items; /* per thread and tile */
-    uint32_t start_kind;
+    union {
+        uint32_t start_kind;
+        uint32_t copied_elements; /* of a scatter, by each group; or 0 */
+    };
     const void *start;
     void *result;      /* in device memory, or NULL */
     uint64_t *mailbox; /* a cell in pinned memory for the result, or NULL */
@@ -157,6 +160,7 @@ static inline uint32_t weft_group_size(weft_pattern pattern, size_t value_size) 
 static inline size_t weft_shared_bytes(weft_pattern pattern, size_t value_size, size_t value_align,
                                        size_t items) {
     if (pattern == WEFT_PATTERN_FOR) return 0;
+    if (pattern == WEFT_PATTERN_SCATTER) return WEFT_SHARED_HEADER; /* and any copy */
     if (weft_value_is_large(value_size))
         return WEFT_SHARED_HEADER +
                weft_large_slots(pattern, weft_group_size(pattern, value_size)) *

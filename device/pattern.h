@@ -12,7 +12,8 @@ typedef void weft_gpu_pattern(const weft_body *body, uint32_t items, const weft_
                               const void *arguments, const void *start);
 
 weft_gpu_pattern weft_gpu_for, weft_gpu_reduce, weft_gpu_scan, weft_gpu_scan_large,
-    weft_gpu_team_for, weft_gpu_team_reduce, weft_gpu_exact_reduce, weft_gpu_select;
+    weft_gpu_team_for, weft_gpu_team_reduce, weft_gpu_exact_reduce, weft_gpu_select,
+    weft_gpu_scatter;
 
 /* Separates independent items, so that weftcc may overlap their accesses. It leaves no code. */
 void weft_gpu_item_end(void);

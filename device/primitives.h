@@ -25,7 +25,7 @@ uint32_t weft_gpu_shuffle_among(uint32_t value, uint32_t lane, weft_lane_set lan
 
 /* Those whose `condition` holds, and those whose `key` equals this lane's. */
 weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes);
-weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes);
+weft_lane_set weft_gpu_match(uint32_t key, weft_lane_set lanes);
 weft_lane_set weft_gpu_match_byte(uint32_t byte); /* quicker, and among the whole wave */
 
 /*

@@ -2,12 +2,12 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 add_library(weft SHARED
-  algorithms/array_kernels.c algorithms/arrays.c algorithms/cpu_sort.c algorithms/fill.c algorithms/gpu_sort.c
-  algorithms/select.c algorithms/sort.c algorithms/tokens.c
+  algorithms/array_reduce.c algorithms/arrays.c algorithms/copies.c algorithms/cpu_sort.c algorithms/fill.c algorithms/gpu_sort.c
+  algorithms/scatter.c algorithms/select.c algorithms/sort.c algorithms/tokens.c
   backend/cpu/atomic.c backend/cpu/chained.c backend/cpu/exact.c backend/cpu/independent.c backend/cpu/launch.c
   backend/cpu/schedule.c backend/cpu/selection.c backend/cpu/teams.c
   backend/gpu/context.c backend/gpu/cuda.c backend/gpu/device.c backend/gpu/hip.c backend/gpu/history.c
-  backend/gpu/image.c backend/gpu/launch.c backend/gpu/memory.c backend/gpu/printer.c backend/gpu/queue.c
+  backend/gpu/image.c backend/gpu/grids.c backend/gpu/launch.c backend/gpu/leagues.c backend/gpu/memory.c backend/gpu/printer.c backend/gpu/queue.c
   backend/gpu/shape.c
   backend/sim/checks.c backend/sim/driver.c backend/sim/grid.c backend/sim/host_access.c
   backend/sim/meetings.c backend/sim/memory.c backend/sim/stream.c

@@ -18,6 +18,7 @@ static const char *pattern_of(const gpu_program *program, const kernel *k) {
     const uint64_t pattern = BODY_NUMBER(program, k, pattern);
     if (BODY_NUMBER(program, k, is_team))
         return pattern == WEFT_PATTERN_FOR ? "weft_gpu_team_for" : "weft_gpu_team_reduce";
+    if (pattern == WEFT_PATTERN_SCATTER) return "weft_gpu_scatter";
     if (pattern == WEFT_PATTERN_SELECT) return "weft_gpu_select";
     if (BODY_NUMBER(program, k, has_intake)) return "weft_gpu_exact_reduce";
     if (pattern != WEFT_PATTERN_SCAN)

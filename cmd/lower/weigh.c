@@ -10,6 +10,7 @@ enum {
     SCAN_BUDGET = 1200,
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
+    MOST_SCATTER_ITEMS = 4, /* each has its own copy of an atomic */
     SELECTION_BYTES = 128,
     MOST_SELECTION_ITEMS = 24,
     LARGE_SCAN_ITEMS = 16,    /* in a loop, to spread the cost of a large value's joins */
@@ -42,7 +43,7 @@ static void profile_call(LLVMValueRef call, profile *p) {
     } else if (is_listed(name, "weft_gpu_barrier* weft_gpu_shuffle* weft_gpu_vote weft_gpu_thread "
                                "weft_gpu_wave_size weft_gpu_shared")) {
         p->weight += UNBOUNDED;
-    } else if (is_listed(name, "weft_gpu_exact_add")) {
+    } else if (is_listed(name, "weft_gpu_exact_add weft_gpu_scatter_add")) {
         p->weight += SLOW_OPERATION;
         p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
     } else if (!starts_with(name, "llvm.")) {
@@ -142,6 +143,8 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
                : pattern == WEFT_PATTERN_SELECT
                    ? selection_items(BODY_NUMBER(program, k, item_size), p.weight)
                    : loop_items(reduces, is_box, value_size, p);
+    if (pattern == WEFT_PATTERN_SCATTER && k->items > MOST_SCATTER_ITEMS)
+        k->items = MOST_SCATTER_ITEMS;
     k->threads = weft_group_size((weft_pattern)pattern, value_size);
     k->shared_bytes = (uint32_t)weft_shared_bytes((weft_pattern)pattern, value_size,
                                                   BODY_NUMBER(program, k, value_align), k->items);

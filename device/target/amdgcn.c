@@ -36,13 +36,11 @@ weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
 }
 
 /* One round for each distinct key. */
-weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
+weft_lane_set weft_gpu_match(uint32_t key, weft_lane_set lanes) {
     weft_lane_set peers = 0;
     for (weft_lane_set same; lanes; lanes &= ~same) {
-        const int lane = __builtin_ctzll(lanes);
-        const uint64_t low = (uint32_t)__builtin_amdgcn_readlane((int)key, lane),
-                       high = (uint32_t)__builtin_amdgcn_readlane((int)(key >> 32), lane);
-        const bool is_mine = key == (high << 32 | low);
+        const bool is_mine =
+            (int)key == __builtin_amdgcn_readlane((int)key, __builtin_ctzll(lanes));
         same = weft_gpu_vote(is_mine, lanes);
         if (is_mine) peers = same;
     }

@@ -22,8 +22,8 @@ weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
     return __nvvm_vote_ballot_sync((uint32_t)lanes, condition);
 }
 
-weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
-    return __nvvm_match_any_sync_i64((uint32_t)lanes, (int64_t)key);
+weft_lane_set weft_gpu_match(uint32_t key, weft_lane_set lanes) {
+    return __nvvm_match_any_sync_i32((uint32_t)lanes, key);
 }
 
 /* A vote on each bit. From C, LLVM makes twice the instructions. */

@@ -19,7 +19,7 @@ weft_lane_set weft_gpu_vote(bool condition, weft_lane_set lanes) {
     return weft_sim_exchange(condition, WEFT_SIM_VOTE, lanes);
 }
 
-weft_lane_set weft_gpu_match(uint64_t key, weft_lane_set lanes) {
+weft_lane_set weft_gpu_match(uint32_t key, weft_lane_set lanes) {
     return weft_sim_exchange(key, WEFT_SIM_MATCH, lanes);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_SCATTER_H
 #define WEFT_SCATTER_H
 
-#include <weft/detail/array_kernels.h>
+#include <weft/detail/scatter.h>
 
 /**
  * WEFT_SCATTER(histogram, (i), (weft_bins_f64, bins), (const int *, bin), (const double *, w)) {

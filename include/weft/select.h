@@ -78,8 +78,8 @@ WEFT_API weft_status weft_dispatch_selection(const weft_launch *launch, weft_sel
             int64_t weft_capacity, const weft_element_of_##k *weft_from, int64_t weft_count,       \
             int64_t *weft_kept WEFT_PARAMETERS(__VA_ARGS__),                                       \
             weft_no_more_arguments weft_end WEFT_UNUSED) {                                         \
-        weft_frame_of_##k weft_frame = {{weft_to, weft_capacity, weft_from, NULL},                 \
-                                        WEFT_EACH(WEFT_AS_INITIALIZER, ~, __VA_ARGS__) 0};         \
+        weft_frame_of_##k weft_frame =                                                             \
+            WEFT_PLANNED_FRAME((weft_to, weft_capacity, weft_from, NULL), __VA_ARGS__);            \
         const weft_launch weft_request = {weft_where, WEFT_KERNEL(k),                              \
             &(weft_interval){0, weft_count}, &weft_frame, NULL, weft_kept};                        \
         return weft_dispatch_selection(&weft_request, &weft_frame.weft_plan, weft_partitions);     \

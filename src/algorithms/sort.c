@@ -108,6 +108,7 @@ weft_status weft_sort_bytes(weft_policy policy, weft_key_type type, void *keys, 
     if (status) return weft_refuse_to(status, "sort", NULL);
     if (count < 2) return WEFT_OK;
     weft_key_span span = {0, 0, 8 * (int)type.size};
+    if (site.backend == WEFT_OPENMP && count <= WEFT_SORT_TILE) policy.backend = WEFT_SERIAL;
     if (!site.queue || count > WEFT_SORT_TILE)
         status = weft_survey_keys(policy, type, keys, count, &span);
     return status || span.low == span.high ? status : sort_span(policy, site, &arrays, span);

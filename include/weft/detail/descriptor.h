@@ -14,8 +14,16 @@ typedef enum {
     WEFT_PATTERN_FOR,
     WEFT_PATTERN_REDUCE,
     WEFT_PATTERN_SCAN,
-    WEFT_PATTERN_SELECT
+    WEFT_PATTERN_SELECT,
+    WEFT_PATTERN_SCATTER
 } weft_pattern;
+
+/* A scatter's first argument. */
+typedef struct {
+    void *array;
+    int64_t length;
+    const struct weft_scatter_threads *threads; /* of the CPU */
+} weft_scatter_plan;
 
 /* A selection's first argument. Its result is the number of items that pass. */
 typedef struct {
@@ -48,6 +56,7 @@ typedef struct {
     void (*call)(const void *arguments, const int64_t *index, void *partial, bool final);
     void (*identity)(void *value);
     void (*join)(void *left, const void *right);
+    void (*refuse_bin)(int64_t index, int64_t length); /* of a scatter */
 } weft_body;
 
 typedef enum { WEFT_ISA_PLAIN, WEFT_ISA_VECTOR, WEFT_ISA_AVX512 } weft_isa;

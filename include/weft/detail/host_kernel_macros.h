@@ -20,6 +20,7 @@
                                      "no-ipa-ra", __VA_ARGS__)))
 #endif
 #define WEFT_TUNED_for WEFT_TUNED("tree-vectorize")
+#define WEFT_TUNED_scatter WEFT_TUNED_for
 #define WEFT_TUNED_select WEFT_TUNED_for
 #define WEFT_TUNED_scan WEFT_TUNED("no-tree-slp-vectorize")
 #define WEFT_TUNED_reduce WEFT_TUNED("no-tree-pre", "no-aggressive-loop-optimizations")

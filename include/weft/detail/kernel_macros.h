@@ -99,6 +99,11 @@
 #define WEFT_RESULT_PARAMETERS_scan(type) , const type *weft_start, type *weft_result
 #define WEFT_RESULT_VALUES_scan weft_start, weft_result
 
+WEFT_CALLBACK void weft_refuse_bin(int64_t index, int64_t length) {
+    WEFT_STOP("a scatter adds to element %lld of an array of %lld; check the index",
+              (long long)index, (long long)length);
+}
+
 /* A loop without a result gets a reducer that does nothing. */
 WEFT_DECLARE_REDUCER(weft_none, char, true, 0)
 WEFT_CALLBACK void weft_identity_of_weft_none(void *value) { *(char *)value = 0; }
@@ -122,11 +127,13 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
 
 /* An algorithm's kernel has no launcher, and a first argument `weft_plan` that the library fills. */
 #define WEFT_DEFINE_PLANNED(verb, k, shape, partial, plan, ...)                                    \
-    WEFT_DEFINE_BARE(verb, k, shape, partial, ~,                                                   \
-                     (plan, weft_plan) WEFT_EACH(WEFT_AS_IT_IS, ~, __VA_ARGS__))
-#define WEFT_DEFINE_BARE(verb, k, shape, partial, ...)                                             \
-    WEFT_DEFINE_KERNEL(WEFT_ANYWHERE, verb, k, shape, partial, __VA_ARGS__)                        \
-    WEFT_ITEM_FUNCTION(verb, k, shape, partial, __VA_ARGS__)
+    WEFT_DEFINE_KERNEL(WEFT_ANYWHERE, verb, k, shape, partial, WEFT_AFTER_PLAN(plan, __VA_ARGS__)) \
+    WEFT_PLANNED_FUNCTION(verb, k, shape, partial, plan, __VA_ARGS__)
+#define WEFT_PLANNED_FUNCTION(verb, k, shape, partial, plan, ...)                                  \
+    WEFT_ITEM_FUNCTION(verb, k, shape, partial, WEFT_AFTER_PLAN(plan, __VA_ARGS__))
+#define WEFT_AFTER_PLAN(plan, ...) ~, (plan, weft_plan) WEFT_EACH(WEFT_AS_IT_IS, ~, __VA_ARGS__)
+#define WEFT_PLANNED_FRAME(plan, ...)                                                              \
+    {{WEFT_OPEN plan}, WEFT_EACH(WEFT_AS_INITIALIZER, ~, __VA_ARGS__) 0}
 
 #define WEFT_DEFINE_KERNEL(where, verb, k, shape, partial, ...)                                    \
     WEFT_CHECK_DEFINITION(verb, k, WEFT_RANK_OF shape, __VA_ARGS__)                                \
@@ -172,7 +179,8 @@ WEFT_CALLBACK void weft_join_of_weft_none(void *left WEFT_UNUSED, const void *ri
         sizeof(weft_result_of_##k), _Alignof(weft_result_of_##k),                                  \
         WEFT_CAT(weft_head_size_of_, reducer), WEFT_CAT(weft_exact_of_, reducer),                  \
         weft_has_intake_of_##k,                                                                    \
-        weft_call_of_##k, WEFT_CAT(weft_identity_of_, reducer), WEFT_CAT(weft_join_of_, reducer)};
+        weft_call_of_##k, WEFT_CAT(weft_identity_of_, reducer), WEFT_CAT(weft_join_of_, reducer), \
+        WEFT_PATTERN_##verb == WEFT_PATTERN_SCATTER ? weft_refuse_bin : NULL};
 
 /* The function that a launch calls, through which the compiler checks its arguments. */
 #define WEFT_DEFINE_LAUNCHER(verb, k, ...)                                                         \

@@ -156,7 +156,7 @@ static bool recurses(const weft_image_kernel *traits) {
     return false;
 }
 
-static int load_function(weft_device *device, weft_module *module, uint32_t slot) {
+static int load_function(weft_device *device, weft_module *module, uint32_t slot, bool scatters) {
     const weft_driver *driver = device->driver;
     const weft_image_kernel *traits = &module->image->kernels[slot];
     /* Calls that do not recurse may come both before the last that does, and after it. */
@@ -166,10 +166,10 @@ static int load_function(weft_device *device, weft_module *module, uint32_t slot
     int code = driver->function_get(module->handle, traits->entry, &entry.function);
     if (!code && traits->stack_bytes)
         code = driver->reserve_stack(entry.function, traits->stack_bytes + entry.recursion_bytes);
-    if (!code && !traits->threads)
+    if (!code && (!traits->threads || scatters))
         code =
             driver->prepare_teams(entry.function, device->facts.shared_bytes, &entry.most_threads);
-    else if (!code)
+    if (!code && traits->threads)
         code = driver->groups_per_processor(entry.function, (unsigned)traits->threads,
                                             traits->shared_bytes, &entry.resident_groups);
     entry.resident_groups *= device->facts.processors;
@@ -199,7 +199,7 @@ static weft_status load_entry(weft_device *device, const weft_kernel *kernel, ui
             device->modules = module;
         }
     }
-    if (!code) code = load_function(device, module, slot);
+    if (!code) code = load_function(device, module, slot, kernel->pattern == WEFT_PATTERN_SCATTER);
     if (!code) *entry = module->entries[slot];
     pthread_mutex_unlock(&device->lock);
     return weft_device_leave(&visit, code, "loading the GPU code");
