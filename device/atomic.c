@@ -46,8 +46,10 @@ uint64_t weft_gpu_atomic_cas(void *object, uint32_t size, uint64_t expected, uin
     return old;
 }
 
-uint64_t weft_gpu_atomic_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t operand) {
-    if (!weft_gpu_is_on_stack(object) && weft_gpu_native_rmw(object, size, operation, &operand))
+static uint64_t modify(void *object, uint32_t size, weft_rmw operation, uint64_t operand,
+                       bool fetches) {
+    if (!weft_gpu_is_on_stack(object) &&
+        weft_gpu_native_rmw(object, size, operation, &operand, fetches))
         return operand;
     for (uint64_t seen = weft_load_bits(object, size);;) {
         const uint64_t guess = seen;
@@ -55,4 +57,12 @@ uint64_t weft_gpu_atomic_rmw(void *object, uint32_t size, weft_rmw operation, ui
                                    apply(operation, size, guess, operand) & weft_mask_of(size));
         if (seen == guess) return seen;
     }
+}
+
+uint64_t weft_gpu_atomic_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t operand) {
+    return modify(object, size, operation, operand, true);
+}
+
+uint64_t weft_gpu_atomic_post(void *object, uint32_t size, weft_rmw operation, uint64_t operand) {
+    return modify(object, size, operation, operand, false);
 }

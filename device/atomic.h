@@ -5,8 +5,7 @@
 #ifndef WEFT_DEVICE_ATOMIC_H
 #define WEFT_DEVICE_ATOMIC_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <weft/detail/compiler.h>
 
 typedef enum {
     WEFT_RMW_EXCHANGE,
@@ -30,11 +29,14 @@ typedef enum {
  * value. */
 uint64_t weft_gpu_atomic_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t operand);
 uint64_t weft_gpu_atomic_cas(void *object, uint32_t size, uint64_t expected, uint64_t desired);
+/* Returns junk, and may not wait for the memory. */
+uint64_t weft_gpu_atomic_post(void *object, uint32_t size, weft_rmw operation, uint64_t operand);
 void weft_gpu_fence_compiler(void);
 
 /* A vendor defines the rest. The first exchanges the operand in *value for the old value, if it
  * can. */
-bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value);
+bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value,
+                         bool fetches);
 uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uint64_t desired);
 void weft_gpu_fence(void); /* acquire and release */
 void weft_gpu_fence_seq_cst(void);

@@ -6,8 +6,6 @@
 #include "cells.h"
 #include "items.h"
 
-#include <weft/atomic.h>
-
 enum { LEVELS = 3 };
 
 typedef struct {
@@ -20,12 +18,25 @@ static weft_exact *group_sum(void) {
     return (weft_exact *)((char *)weft_gpu_shared() + WEFT_SHARED_HEADER);
 }
 
-static int64_t add_together(int64_t *word, int64_t amount) {
-    return weft_atomic_fetch_add(word, amount);
+static bool add_to_launch(int64_t *word, int64_t amount) {
+    return __builtin_add_overflow(__atomic_fetch_add(word, amount, __ATOMIC_RELAXED), amount,
+                                  &amount);
+}
+
+/* In halves, since shared memory has no wider addition of its own. */
+static bool add_to_group(int64_t *word, int64_t amount) {
+    typedef uint32_t __attribute__((may_alias)) half;
+    const uint32_t low = (uint32_t)amount;
+    const bool carries = low && __atomic_fetch_add((half *)word, low, __ATOMIC_RELAXED) + low < low;
+    const int64_t high = (amount >> 32) + carries;
+    if (!high) return false;
+    const int64_t sum =
+        (int32_t)__atomic_fetch_add((half *)word + 1, (uint32_t)high, __ATOMIC_RELAXED) + high;
+    return sum != (int32_t)sum;
 }
 
 static __attribute__((noinline)) void spill(double x) {
-    weft_exact_take(group_sum()->word, x, add_together);
+    weft_exact_take(group_sum()->word, x, add_to_group);
 }
 
 /* Knuth's two-sum. An overflow, an infinity or a NaN leaves an error that is not finite. */
@@ -55,7 +66,7 @@ void weft_gpu_exact_add(weft_exact *sum, double x) {
 }
 
 void weft_gpu_exact_join(weft_exact *left, const weft_exact *right) {
-    if (left->intake) weft_exact_merge(group_sum()->word, right->word, add_together);
+    if (left->intake) weft_exact_merge(group_sum()->word, right->word, add_to_group);
     else weft_exact_merge(left->word, right->word, weft_add_alone);
 }
 
@@ -102,7 +113,7 @@ void weft_gpu_exact_reduce(const weft_body *body, uint32_t items, const weft_gpu
     sum_own_tiles(body, items, launch, arguments);
     weft_gpu_barrier();
     if (weft_gpu_groups() > 1) {
-        if (has_word && *own) weft_exact_raise(total, *own, add_together);
+        if (has_word && *own) weft_exact_raise(total, *own, add_to_launch);
         weft_gpu_barrier();
         if (thread == 0) {
             weft_gpu_fence_device();
@@ -112,7 +123,7 @@ void weft_gpu_exact_reduce(const weft_body *body, uint32_t items, const weft_gpu
         }
         weft_gpu_barrier();
         if (!weft_ticket_is_last(*weft_shared_ticket())) return;
-        if (has_word) *own = weft_atomic_exchange(total, 0);
+        if (has_word) *own = __atomic_exchange_n(total, 0, __ATOMIC_RELAXED);
         weft_gpu_barrier();
     }
     if (thread == 0) weft_deliver(body, launch, (const weft_piece *)group_sum());

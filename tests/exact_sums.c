@@ -95,13 +95,19 @@ TEST(sums_round_as_integers_do) {
     }
 }
 
+WEFT_REDUCE(repeat, (i), (weft_exact_sum_f64, sum), (const weft_exact *, term)) {
+    weft_join(weft_exact_sum_f64, sum, *term);
+}
+
 TEST(digits_carry_when_they_overflow) {
-    const double start = -0x1.fffffffffffffp-3;
-    weft_exact sum = {NULL, {0}};
-    weft_exact_add(&sum, start);
-    for (int doubling = 1; doubling <= 40; doubling++) {
-        weft_join(weft_exact_sum_f64, &sum, sum);
-        assert_same_bits(weft_exact_value(&sum), ldexp(start, doubling));
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double start = sign * 0x1.fffffffffffffp-3;
+        weft_exact sum = {NULL, {0}};
+        weft_exact_add(&sum, start);
+        for (int round = 1; round <= 4; round++) {
+            weft_reduce(weft_par, weft_range(1 << 12), repeat, &sum, uploaded(&sum, 1, sizeof sum));
+            assert_same_bits(weft_exact_value(&sum), ldexp(start, 12 * round));
+        }
     }
 }
 

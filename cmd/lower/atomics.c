@@ -68,7 +68,7 @@ static LLVMValueRef from_bits(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTyp
                             "");
 }
 
-static void call_library(const gpu_program *program, LLVMValueRef i) {
+static void call_library(const gpu_program *program, LLVMValueRef i, bool may_post) {
     LLVMBuilderRef builder = build_before(i);
     LLVMTypeRef type = type_of_object(i);
     const unsigned size = (unsigned)LLVMStoreSizeOfType(program->layout, type);
@@ -77,8 +77,10 @@ static void call_library(const gpu_program *program, LLVMValueRef i) {
     LLVMValueRef arguments[] = {LLVMGetOperand(i, 0), int32(size),
                                 swaps ? first : int32((unsigned)operation_of(i)),
                                 swaps ? to_bits(builder, LLVMGetOperand(i, 2), size) : first};
-    LLVMValueRef old = build_call(builder, swaps ? "weft_gpu_atomic_cas" : "weft_gpu_atomic_rmw",
-                                  int_type(64), arguments, COUNT_OF(arguments));
+    const char *name = swaps                             ? "weft_gpu_atomic_cas"
+                       : may_post && !LLVMGetFirstUse(i) ? "weft_gpu_atomic_post"
+                                                         : "weft_gpu_atomic_rmw";
+    LLVMValueRef old = build_call(builder, name, int_type(64), arguments, COUNT_OF(arguments));
     LLVMValueRef result = from_bits(builder, old, type, size);
     if (swaps) {
         result = LLVMBuildInsertValue(builder, LLVMGetPoison(LLVMTypeOf(i)), result, 0, "");
@@ -92,7 +94,8 @@ static void fence_before(LLVMValueRef i, const char *name) {
     build_call(build_before(i), name, void_type(), NULL, 0);
 }
 
-static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicOrdering order) {
+static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicOrdering order,
+                         bool has_fences) {
     const bool seq_cst = order == LLVMAtomicOrderingSequentiallyConsistent,
                both = seq_cst || order == LLVMAtomicOrderingAcquireRelease;
     const char *leading = seq_cst ? "weft_gpu_fence_seq_cst" : "weft_gpu_fence";
@@ -108,14 +111,23 @@ static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicO
     if (LLVMIsALoadInst(i)) LLVMSetVolatile(i, true);
     if (LLVMIsALoadInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingNotAtomic);
     else if (LLVMIsAStoreInst(i)) LLVMSetOrdering(i, LLVMAtomicOrderingMonotonic);
-    else call_library(program, i);
+    else call_library(program, i, order == LLVMAtomicOrderingMonotonic && !has_fences);
+}
+
+/* A fence can acquire what an earlier atomic read, even if nothing uses the value. */
+static bool has_acquiring_fence(const gpu_program *program) {
+    EACH_FUNCTION(f, program->module)
+        EACH_INSTRUCTION(i, f)
+            if (LLVMIsAFenceInst(i) && ordering_of(i) != LLVMAtomicOrderingRelease) return true;
+    return false;
 }
 
 void lower_atomics(const gpu_program *program) {
+    const bool has_fences = has_acquiring_fence(program);
     EACH_FUNCTION(f, program->module)
         EACH_INSTRUCTION(i, f) {
             const LLVMAtomicOrdering order = ordering_of(i);
-            if (order != LLVMAtomicOrderingNotAtomic) lower_atomic(program, i, order);
+            if (order != LLVMAtomicOrderingNotAtomic) lower_atomic(program, i, order, has_fences);
         }
 }
 

@@ -6,7 +6,7 @@
 void add_patterns(const gpu_program *program, kernel_list kernels, const vendor *v) {
     build_entries(program, kernels, v);
     link_own_libraries(program, WORDS("loop", "reduce", "scan", "scan_large", "scatter", "select",
-                                      "exact", "teams", "collectives", "arithmetic", "updates"));
+                                      "exact", "teams", "collectives"));
     lower_atomics(program);
     link_own_libraries(program, WORDS("atomic", v->atomics, v->primitives));
     make_private(program, kernels);

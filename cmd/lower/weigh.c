@@ -11,8 +11,8 @@ enum {
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
     MOST_SCATTER_ITEMS = 4, /* each has its own copy of an atomic */
-    SELECTION_BYTES = 128,
-    MOST_SELECTION_ITEMS = 24,
+    SELECTION_BYTES = 160,
+    MOST_SELECTION_ITEMS = 32,
     LARGE_SCAN_ITEMS = 16,    /* in a loop, to spread the cost of a large value's joins */
     MOST_DELAYED_STORES = 16, /* each holds an address and a value in registers */
 };
@@ -60,6 +60,13 @@ static bool ends_in_a_fault(LLVMValueRef i) {
     return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(i)));
 }
 
+/* A selector finds its item through the parameter that others have for a partial result. */
+static bool is_selected_item(LLVMValueRef f, LLVMValueRef i) {
+    LLVMValueRef base = LLVMIsALoadInst(i) ? base_of(LLVMGetOperand(i, 0)) : NULL;
+    return base && LLVMIsALoadInst(base) && LLVMCountParams(f) > 2 &&
+           LLVMGetOperand(base, 0) == LLVMGetParam(f, 2);
+}
+
 static void profile_function(const gpu_program *program, LLVMValueRef f, profile *p) {
     EACH_INSTRUCTION(i, f) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(i);
@@ -70,7 +77,7 @@ static void profile_function(const gpu_program *program, LLVMValueRef f, profile
             if (is_parameter_or_local(LLVMGetOperand(i, opcode == LLVMStore))) continue;
             const uint64_t size = LLVMStoreSizeOfType(
                 program->layout, LLVMTypeOf(opcode == LLVMLoad ? i : LLVMGetOperand(i, 0)));
-            if (size > p->widest_access) p->widest_access = size;
+            if (size > p->widest_access && !is_selected_item(f, i)) p->widest_access = size;
             p->writes |= opcode == LLVMStore;
             p->stores += opcode == LLVMStore;
             p->weight += 2;
@@ -96,10 +103,12 @@ static uint32_t scan_items(uint64_t value_size, uint64_t weight) {
 }
 
 /* As many as a thread can hold in registers, with a bit for each. */
-static uint32_t selection_items(uint64_t item_size, uint64_t weight) {
-    uint64_t items = SELECTION_BYTES / item_size;
+static uint32_t selection_items(uint64_t item_size, profile p) {
+    /* A selector's own loads take registers too. */
+    uint64_t items =
+        SELECTION_BYTES / ((item_size < 4 ? 4 : item_size) + (p.widest_access ? 4 : 0));
     if (items > MOST_SELECTION_ITEMS) items = MOST_SELECTION_ITEMS;
-    if (items > SCAN_BUDGET / weight) items = SCAN_BUDGET / weight;
+    if (items > SCAN_BUDGET / p.weight) items = SCAN_BUDGET / p.weight;
     return items ? (uint32_t)items : 1;
 }
 
@@ -141,7 +150,7 @@ void weigh_kernel(const gpu_program *program, kernel *k) {
     const bool reduces = pattern == WEFT_PATTERN_REDUCE, is_box = BODY_NUMBER(program, k, rank) > 1;
     k->items = pattern == WEFT_PATTERN_SCAN ? scan_items(value_size, p.weight)
                : pattern == WEFT_PATTERN_SELECT
-                   ? selection_items(BODY_NUMBER(program, k, item_size), p.weight)
+                   ? selection_items(BODY_NUMBER(program, k, item_size), p)
                    : loop_items(reduces, is_box, value_size, p);
     if (pattern == WEFT_PATTERN_SCATTER && k->items > MOST_SCATTER_ITEMS)
         k->items = MOST_SCATTER_ITEMS;

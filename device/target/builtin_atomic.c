@@ -17,7 +17,8 @@ uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uin
 }
 
 /* Over PCIe there are only exchange, integer add and compare-and-swap, so the others are loops. */
-bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value) {
+bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value,
+                         bool fetches WEFT_UNUSED) {
     if (size < 4 || operation > WEFT_RMW_SUB) return false;
     const uint64_t operand = operation == WEFT_RMW_SUB ? -*value : *value;
 #define APPLY(builtin)                                                  \

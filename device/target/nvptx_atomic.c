@@ -39,22 +39,25 @@ uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uin
     }
 }
 
-/* An instruction that names its memory is quicker, and need not wait for an unused result. */
-#define ATOM_IN(space, scope, instruction, register, value)                                       \
-    __asm__ volatile("{.reg .u64 at; cvta.to." space ".u64 at, %1; atom.relaxed." scope "." space \
-                     "." instruction " %0, [at], %0;}"                                            \
-                     : "+" register(value)                                                        \
-                     : "l"(object)                                                                \
+/* An instruction that names its memory is quicker, and a `red` does not wait for it. */
+#define IN(space, instruction, register, value)                                       \
+    __asm__ volatile("{.reg .u64 at; cvta.to." space ".u64 at, %1; " instruction ";}" \
+                     : "+" register(value)                                            \
+                     : "l"(object)                                                    \
                      : "memory")
-#define ATOM(...)                                                              \
-    if (__nvvm_isspacep_shared(object)) ATOM_IN("shared", "cta", __VA_ARGS__); \
-    else ATOM_IN("global", "sys", __VA_ARGS__)
+#define ATOM(name, ...)                                                             \
+    if (__nvvm_isspacep_shared(object))                                             \
+        IN("shared", "atom.relaxed.cta.shared." name " %0, [at], %0", __VA_ARGS__); \
+    else if (fetches || operation == WEFT_RMW_EXCHANGE)                             \
+        IN("global", "atom.relaxed.sys.global." name " %0, [at], %0", __VA_ARGS__); \
+    else IN("global", "red.relaxed.sys.global." name " [at], %0", __VA_ARGS__)
 #define ATOM_OF_WIDTH(instruction)           \
     if (size == 8) {                         \
         ATOM(instruction "64", "l", *value); \
     } else ATOM(instruction "32", "r", narrow)
 
-bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value) {
+bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value,
+                         bool fetches) {
     if (size < 4) return false;
     if (operation == WEFT_RMW_SUB) *value = -*value;
     if (operation == WEFT_RMW_FSUB) *value ^= 1ULL << (8 * size - 1);

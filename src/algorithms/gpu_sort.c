@@ -1,7 +1,7 @@
 /*
- * The GPU's radix sort, from the lowest digit up. In each pass the teams count the digits of their
- * stretches, a scan turns the counts into places, and the teams move their items there. A team
- * first sorts each tile in scratch, so that it writes runs of neighbours.
+ * The GPU's radix sort, from the lowest digit up. A pass counts the digits in each stretch of
+ * tiles, scans the counts into places, and moves each tile's items there. A tile is first sorted in
+ * scratch, so that it writes runs. Neighbouring tiles run at once, so the cache joins their runs.
  */
 #include "algorithms/sorting.h"
 #include "base/arithmetic.h"
@@ -14,21 +14,12 @@ enum {
     THREADS = 1 << DIGIT_BITS, /* one for each digit */
     ITEMS = WEFT_SORT_TILE / THREADS,
     MOST_WAVES = THREADS / 32,
-    BATCH = 8, /* of values, whose loads overlap */
-    TEAMS_PER_PROCESSOR = 8,
+    BATCH = 8,                /* of values, whose loads overlap */
+    LONGEST_STRETCH_LOG2 = 4, /* so that its counts fit in 16 bits */
+    STRETCHES_PER_PROCESSOR = 4,
 };
 
-#define EACH_ITEM(k) WEFT_PRAGMA(GCC unroll 16) for (uint32_t k = 0; (k) < ITEMS; (k)++)
-
-typedef struct {
-    char *keys[2], *values[2];
-    int64_t count, stretch;
-    int64_t *places; /* by digit and then by team; NULL if there is only one tile */
-    uint64_t lowest;
-    int side, shift; /* where the items are, and where their digit is */
-    bool is_real;
-    size_t value_size, value_unit;
-} pass;
+#define EACH(k, count) WEFT_PRAGMA(GCC unroll 16) for (uint32_t k = 0; (k) < (count); (k)++)
 
 /* Nothing launches these kernels on the CPU, which lacks the lanes that they use. */
 #ifdef WEFT_DEVICE_PASS
@@ -36,6 +27,18 @@ typedef struct {
 #else
 #define ON_GPU(call) (void)sizeof((call, 0))
 #endif
+
+typedef struct {
+    const char *keys, *values;
+    char *new_keys, *new_values;
+    int64_t count, tiles, stretches;
+    int64_t *places;   /* by digit and then by stretch; NULL if there is only one tile */
+    uint16_t *earlier; /* by tile and then by digit: the count in its stretch's earlier tiles */
+    uint64_t lowest;
+    int shift, stretch_log2;
+    bool is_real;
+    size_t value_size, value_unit;
+} pass;
 
 WEFT_INLINE uint64_t load(const void *array, size_t i, size_t size) {
     return weft_bits_at((const char *)array + i * size, size);
@@ -48,69 +51,73 @@ WEFT_INLINE void store(void *array, size_t i, size_t size, uint64_t bits) {
     else ((uint64_t *)array)[i] = bits;
 }
 
-WEFT_INLINE uint32_t digit_of(const pass *p, int shift, uint64_t key, weft_key_type type) {
+WEFT_INLINE uint32_t digit_of(const pass *p, uint64_t key, weft_key_type type) {
     const uint64_t rank =
         (weft_key_rank(&key, type) - p->lowest) & UINT64_MAX >> (64 - 8 * type.size);
-    return (type.size <= 4 ? (uint32_t)rank >> shift : (uint32_t)(rank >> shift)) % THREADS;
+    return (type.size <= 4 ? (uint32_t)rank >> p->shift : (uint32_t)(rank >> p->shift)) % THREADS;
 }
 
 /* A signed key needs no case of its own: `lowest` has its sign bit flipped instead. */
-WEFT_INLINE void find_digits(const pass *p, int shift, const uint64_t *keys, size_t size,
-                             uint32_t *digits) {
-    if (size >= 4 && p->is_real)
-        EACH_ITEM(k) digits[k] = digit_of(p, shift, keys[k], (weft_key_type){WEFT_REAL, size});
-    else EACH_ITEM(k) digits[k] = digit_of(p, shift, keys[k], (weft_key_type){WEFT_UNSIGNED, size});
-}
-
-WEFT_INLINE int64_t *place_of(weft_team team, const pass *p) {
-    return p->places + weft_team_rank(team) * weft_team_count(team) + weft_team_index(team);
+WEFT_INLINE void find_digits(const pass *p, const uint64_t *keys, size_t size, uint32_t *digits) {
+    if (size >= 4 && p->is_real) {
+        EACH(k, ITEMS) digits[k] = digit_of(p, keys[k], (weft_key_type){WEFT_REAL, size});
+    } else {
+        EACH(k, ITEMS) digits[k] = digit_of(p, keys[k], (weft_key_type){WEFT_UNSIGNED, size});
+    }
 }
 
 typedef struct {
-    int side, shift;
     int64_t first;
-    uint32_t count, own; /* the offset of this thread's first item; each wave has a stretch */
+    int count, thread;
+    int own; /* the offset of this thread's first item; each wave has a run of them */
 } tile;
 
-WEFT_INLINE tile tile_at(weft_team team, const pass *p, int64_t first) {
-    return (tile){p->side, p->shift, first, (uint32_t)weft_min(WEFT_SORT_TILE, p->count - first),
-                  ((uint32_t)weft_team_rank(team) - weft_lane()) * ITEMS + weft_lane()};
+WEFT_INLINE tile tile_of(weft_team team, const pass *p, int64_t number) {
+    /* Adding this zero keeps LLVM from saving every item's offsets for the group's next team. */
+    const int thread = weft_team_rank(team) + (int)(number >> 62), lane = (int)weft_lane();
+    const int64_t first = number * WEFT_SORT_TILE;
+    return (tile){first, (int)weft_min(WEFT_SORT_TILE, p->count - first), thread,
+                  (thread - lane) * ITEMS + lane};
 }
 
-WEFT_INLINE tile first_tile(weft_team team, const pass *p) {
-    return tile_at(team, p, weft_team_index(team) * p->stretch);
+WEFT_INLINE int offset_of(uint32_t item) { return (int)(item * weft_gpu_wave_size()); }
+
+/* Missing items take the last digit, and so stay last. */
+WEFT_INLINE void hide_missing(tile t, uint32_t *digits) {
+    if (t.count == WEFT_SORT_TILE) return;
+    EACH(k, ITEMS) digits[k] = offset_of(k) < t.count - t.own ? digits[k] : THREADS - 1;
 }
 
-WEFT_INLINE bool advance(weft_team team, const pass *p, tile *t) {
-    *t = tile_at(team, p, t->first + WEFT_SORT_TILE);
-    return t->first < weft_min(p->count, (weft_team_index(team) + 1) * p->stretch);
+WEFT_INLINE void load_tile(const pass *p, tile t, size_t size, uint64_t *keys, uint32_t *digits) {
+    const char *own = p->keys + (size_t)(t.first + t.own) * size;
+    if (t.count == WEFT_SORT_TILE) {
+        EACH(k, ITEMS) keys[k] = load(own, (size_t)offset_of(k), size);
+    } else {
+        EACH(k, ITEMS)
+        keys[k] = offset_of(k) < t.count - t.own ? load(own, (size_t)offset_of(k), size) : 0;
+    }
+    find_digits(p, keys, size, digits);
+    hide_missing(t, digits);
 }
 
-WEFT_INLINE bool has_item(tile t, uint32_t k) {
-    return (int32_t)(k * weft_gpu_wave_size()) < (int32_t)(t.count - t.own);
-}
-
-WEFT_INLINE void load_keys(const pass *p, tile t, size_t size, uint64_t *keys) {
-    const char *own = p->keys[t.side] + ((size_t)t.first + t.own) * size;
-    EACH_ITEM(k) keys[k] = has_item(t, k) ? load(own, (size_t)k * weft_gpu_wave_size(), size) : 0;
-}
-
+/* Missing items count too, which moves nothing, since they come last of all. */
 WEFT_INLINE void count_digits(weft_team team, const pass *p, size_t size) {
     weft_gpu_must_fit(4, THREADS);
     uint32_t *counts = weft_team_scratch(team, THREADS * sizeof *counts, sizeof *counts);
-    counts[weft_team_rank(team)] = 0;
-    weft_team_barrier(team);
-    tile t = first_tile(team, p);
-    do {
+    const int64_t stretch = weft_team_index(team), digit = weft_team_rank(team),
+                  end = weft_min(p->tiles, (stretch + 1) << p->stretch_log2);
+    counts[digit] = 0;
+    for (int64_t number = stretch << p->stretch_log2; number < end; number++) {
         uint64_t keys[ITEMS];
         uint32_t digits[ITEMS];
-        load_keys(p, t, size, keys);
-        find_digits(p, t.shift, keys, size, digits);
-        EACH_ITEM(k)
-        if (has_item(t, k)) __atomic_fetch_add(&counts[digits[k]], 1, __ATOMIC_RELAXED);
-    } while (advance(team, p, &t));
+        load_tile(p, tile_of(team, p, number), size, keys, digits);
+        weft_team_barrier(team);
+        p->earlier[number * THREADS + digit] = (uint16_t)counts[digit];
+        weft_team_barrier(team);
+        EACH(k, ITEMS) __atomic_fetch_add(&counts[digits[k]], 1, __ATOMIC_RELAXED);
+    }
     weft_team_barrier(team);
-    *place_of(team, p) = counts[weft_team_rank(team)];
+    p->places[digit * p->stretches + stretch] = counts[digit];
 }
 
 typedef struct {
@@ -119,7 +126,7 @@ typedef struct {
     uint64_t slots[]; /* the tile's keys, and then any values' routes */
 } workspace;
 
-/* A slot's route is the offset in the tile that its item came from, under its digit. */
+/* A slot's route is the offset in the tile that its item came from, above its digit. */
 WEFT_INLINE uint32_t *routes_in(workspace *w, size_t size) {
     return (uint32_t *)w->slots + WEFT_SORT_TILE * size / sizeof(uint32_t);
 }
@@ -128,109 +135,105 @@ static size_t workspace_bytes(const pass *p, size_t size) {
     return sizeof(workspace) + WEFT_SORT_TILE * (size + (p->value_size ? sizeof(uint32_t) : 0));
 }
 
-/* Puts above each digit the number of the wave's earlier items that share it. */
-WEFT_INLINE void rank_in_wave(uint16_t *counts, uint32_t *digits) {
+/* An item's rank is the number of its wave's earlier items that share its digit. */
+WEFT_INLINE void rank_in_wave(uint16_t *counts, const uint32_t *digits, uint32_t *ranks) {
     for (uint32_t d = 0; d < THREADS; d += weft_gpu_wave_size()) counts[d + weft_lane()] = 0;
-    EACH_ITEM(k) {
+    EACH(k, ITEMS) {
         const weft_lane_set peers = weft_gpu_match_byte(digits[k]);
         weft_gpu_wave_barrier();
-        const uint32_t rank = counts[digits[k]] + weft_count_of(weft_below(peers));
+        ranks[k] = counts[digits[k]] + weft_count_of(weft_below(peers));
         weft_gpu_wave_barrier();
-        if ((peers ^ weft_below(peers)) == weft_own_lane())
-            counts[digits[k]] = (uint16_t)(rank + 1);
-        digits[k] += rank * THREADS;
+        if (weft_highest(peers) == weft_lane()) counts[digits[k]] = (uint16_t)(ranks[k] + 1);
     }
 }
 
-/* Turns the waves' counts of this thread's digit into their first slots. */
-WEFT_INLINE void allot_slots(weft_team team, const pass *p, workspace *w, int64_t *next_place) {
+/* Turns the waves' counts of this thread's digit into their first slots, and returns the first. */
+WEFT_INLINE uint32_t allot_slots(weft_team team, workspace *w) {
     const uint32_t digit = (uint32_t)weft_team_rank(team), waves = THREADS / weft_gpu_wave_size();
-    uint32_t total = 0;
-    for (uint32_t wave = 0; wave < waves; wave++) total += w->counts[wave][digit];
-    uint32_t slot = total;
-    weft_team_scan(team, weft_sum_u32, &slot, NULL);
-    w->offsets[digit] = p->places ? *next_place - slot : 0;
-    *next_place += total;
-    for (uint32_t wave = 0; wave < waves; wave++) {
+    uint32_t first = 0;
+    for (uint32_t wave = 0; wave < waves; wave++) first += w->counts[wave][digit];
+    weft_team_scan(team, weft_sum_u32, &first, NULL);
+    for (uint32_t wave = 0, slot = first; wave < waves; wave++) {
         slot += w->counts[wave][digit];
         w->counts[wave][digit] = (uint16_t)(slot - w->counts[wave][digit]);
     }
+    return first;
+}
+
+/* The keys wait in the slots while they are ranked, since registers would not hold both. */
+WEFT_INLINE void sort_tile(weft_team team, const pass *p, tile t, workspace *w, size_t size) {
+    const int64_t number = weft_team_index(team),
+                  place = p->places
+                              ? p->places[t.thread * p->stretches + (number >> p->stretch_log2)] +
+                                    p->earlier[number * THREADS + t.thread]
+                              : 0;
+    uint16_t *counts = w->counts[(uint32_t)t.thread / weft_gpu_wave_size()];
+    char *own_slots = (char *)w->slots + (size_t)t.thread * size;
+    uint64_t keys[ITEMS];
+    uint32_t digits[ITEMS], ranks[ITEMS];
+    load_tile(p, t, size, keys, digits);
+    EACH(k, ITEMS) store(own_slots, (size_t)k * THREADS, size, keys[k]);
+    rank_in_wave(counts, digits, ranks);
+    weft_team_barrier(team);
+    const uint32_t first_slot = allot_slots(team, w);
+    w->offsets[t.thread] = p->places ? place - first_slot : 0;
+    EACH(k, ITEMS) keys[k] = load(own_slots, (size_t)k * THREADS, size);
+    weft_team_barrier(team);
+    find_digits(p, keys, size, digits);
+    hide_missing(t, digits);
+    EACH(k, ITEMS) store(w->slots, ranks[k] += counts[digits[k]], size, keys[k]);
+    if (!p->value_size) return;
+    EACH(k, ITEMS)
+    routes_in(w, size)[ranks[k]] = (uint32_t)(t.own + offset_of(k)) * THREADS + digits[k];
 }
 
 /* The reads are scattered, but only over a tile, which the cache holds. */
-WEFT_INLINE void move_values(weft_team team, const pass *p, tile t, workspace *w, size_t size,
-                             size_t unit) {
-    const char *from = p->values[t.side] + (size_t)t.first * p->value_size;
+WEFT_INLINE void move_values(const pass *p, tile t, workspace *w, size_t size, size_t unit) {
+    const char *from = p->values + (size_t)t.first * p->value_size;
+    size_t at = 0;
     WEFT_PRAGMA(GCC unroll 1)
-    for (uint32_t first = (uint32_t)weft_team_rank(team); first < t.count; first += BATCH * THREADS)
-        WEFT_PRAGMA(GCC unroll 1)
-    for (size_t at = 0; at < p->value_size; at += unit) {
+    for (int first = t.thread; first < t.count;) {
+        uint32_t routes[BATCH];
         uint64_t held[BATCH];
-        const uint32_t *routes = routes_in(w, size) + first;
-        for (uint32_t k = 0; k < BATCH; k++) {
-            const size_t origin = routes[(size_t)k * THREADS] / THREADS;
-            held[k] = load(from + at + (origin < t.count ? origin : 0) * p->value_size, 0, unit);
+        EACH(k, BATCH) {
+            const int slot = first + (int)k * THREADS;
+            routes[k] = routes_in(w, size)[slot < t.count ? slot : first];
+            held[k] = load(from + at + routes[k] / THREADS * p->value_size, 0, unit);
         }
-        for (uint32_t k = 0, slot = first; k < BATCH && slot < t.count; k++, slot += THREADS) {
-            const int64_t place = w->offsets[routes[(size_t)k * THREADS] % THREADS] + slot;
-            store(p->values[!t.side] + at + (size_t)place * p->value_size, 0, unit, held[k]);
+        EACH(k, BATCH) {
+            const int slot = first + (int)k * THREADS;
+            const size_t place = (size_t)(w->offsets[routes[k] % THREADS] + slot);
+            if (slot < t.count) store(p->new_values + at + place * p->value_size, 0, unit, held[k]);
         }
+        at = at + unit < p->value_size ? at + unit : 0;
+        first += at ? 0 : BATCH * THREADS;
     }
 }
 
-/* Missing items take the last digit, and so stay last. */
-WEFT_INLINE void move_tile(weft_team team, const pass *p, tile t, workspace *w, int64_t *next_place,
-                           size_t size) {
-    const int thread = weft_team_rank(team);
-    uint16_t *counts = w->counts[(uint32_t)thread / weft_gpu_wave_size()];
+WEFT_INLINE void move_tile(weft_team team, const pass *p, size_t size) {
+    weft_gpu_must_fit(3, THREADS);
+    workspace *w = weft_team_scratch(team, workspace_bytes(p, size), sizeof(int64_t));
+    const tile t = tile_of(team, p, weft_team_index(team));
+    sort_tile(team, p, t, w, size);
+    weft_team_barrier(team);
     uint64_t keys[ITEMS];
     uint32_t digits[ITEMS];
-    load_keys(p, t, size, keys);
-    find_digits(p, t.shift, keys, size, digits);
-    if (t.count < WEFT_SORT_TILE) EACH_ITEM(k) if (!has_item(t, k)) digits[k] = THREADS - 1;
-    rank_in_wave(counts, digits);
-    weft_team_barrier(team);
-    allot_slots(team, p, w, next_place);
-    load_keys(p, t, size, keys); /* again, from the cache, since they would not fit in registers */
-    weft_team_barrier(team);
-    EACH_ITEM(k) {
-        const uint32_t digit = digits[k] % THREADS, slot = digits[k] / THREADS + counts[digit];
-        store(w->slots, slot, size, keys[k]);
-        if (p->value_size)
-            routes_in(w, size)[slot] = (t.own + k * weft_gpu_wave_size()) * THREADS + digit;
+    EACH(k, ITEMS)
+    keys[k] = load((char *)w->slots + (size_t)t.thread * size, (size_t)k * THREADS, size);
+    find_digits(p, keys, size, digits);
+    char *to = p->new_keys + (size_t)t.thread * size;
+    EACH(k, ITEMS) {
+        const size_t place = (size_t)w->offsets[digits[k]] + (size_t)k * THREADS;
+        if ((int)k * THREADS < t.count - t.thread) store(to, place, size, keys[k]);
     }
-    weft_team_barrier(team);
-    EACH_ITEM(k)
-    keys[k] = load((char *)w->slots + (size_t)thread * size, (size_t)k * THREADS, size);
-    find_digits(p, t.shift, keys, size, digits);
-    char *to = p->keys[!t.side] + (size_t)thread * size;
-    EACH_ITEM(k)
-    if ((int)(k * THREADS) < (int)t.count - thread)
-        store(to, (size_t)w->offsets[digits[k]] + (size_t)k * THREADS, size, keys[k]);
-    if (p->value_unit == 8) move_values(team, p, t, w, size, 8);
-    else if (p->value_unit == 4) move_values(team, p, t, w, size, 4);
-    else if (p->value_unit == 1) move_values(team, p, t, w, size, 1);
-}
-
-/* A single tile needs no counts, and so makes all its passes at once. */
-WEFT_INLINE bool next_pass(weft_team team, tile *t, size_t size) {
-    weft_team_barrier(team);
-    t->side = !t->side;
-    return (t->shift += DIGIT_BITS) < 8 * (int)size;
-}
-
-WEFT_INLINE void move_items(weft_team team, const pass *p, size_t size) {
-    weft_gpu_must_fit(size < 8 ? 4 : 3, THREADS);
-    workspace *w = weft_team_scratch(team, workspace_bytes(p, size), sizeof(int64_t));
-    int64_t next_place = p->places ? *place_of(team, p) : 0;
-    tile t = first_tile(team, p);
-    do move_tile(team, p, t, w, &next_place, size);
-    while (p->places ? advance(team, p, &t) : next_pass(team, &t, size));
+    if (p->value_unit == 8) move_values(p, t, w, size, 8);
+    else if (p->value_unit == 4) move_values(p, t, w, size, 4);
+    else if (p->value_unit == 1) move_values(p, t, w, size, 1);
 }
 
 #define DEFINE_KERNELS(size)                                                                       \
     WEFT_TEAM_FOR(count_keys_of_##size, team, (pass, p)) { ON_GPU(count_digits(team, &p, size)); } \
-    WEFT_TEAM_FOR(move_keys_of_##size, team, (pass, p)) { ON_GPU(move_items(team, &p, size)); }
+    WEFT_TEAM_FOR(move_keys_of_##size, team, (pass, p)) { ON_GPU(move_tile(team, &p, size)); }
 DEFINE_KERNELS(1)
 DEFINE_KERNELS(2)
 DEFINE_KERNELS(4)
@@ -243,27 +246,36 @@ WEFT_SCAN(place_digits, (i), (weft_sum_i64, sum, final), (int64_t *, places)) {
 }
 
 static weft_status run_pass(weft_policy policy, const pass *p, size_t size) {
-#define LAUNCH(kernel, bytes)                                                                  \
-    (league.scratch = (int64_t)(bytes), size == 1   ? weft_for(policy, league, kernel##_1, *p) \
-                                        : size == 2 ? weft_for(policy, league, kernel##_2, *p) \
-                                        : size == 4 ? weft_for(policy, league, kernel##_4, *p) \
-                                                    : weft_for(policy, league, kernel##_8, *p))
-    const int64_t teams = weft_ceil_div(p->count, p->stretch);
-    weft_league league = weft_league(teams, .team_size = THREADS);
-    weft_status status = p->places ? LAUNCH(count_keys_of, THREADS * sizeof(uint32_t)) : WEFT_OK;
+#define LAUNCH(kernel, league)                              \
+    (size == 1   ? weft_for(policy, league, kernel##_1, *p) \
+     : size == 2 ? weft_for(policy, league, kernel##_2, *p) \
+     : size == 4 ? weft_for(policy, league, kernel##_4, *p) \
+                 : weft_for(policy, league, kernel##_8, *p))
+    const weft_league counters = weft_league(p->stretches, .team_size = THREADS,
+                                             .scratch = THREADS * sizeof(uint32_t)),
+                      movers = weft_league(p->tiles, .team_size = THREADS,
+                                           .scratch = (int64_t)workspace_bytes(p, size));
+    weft_status status = p->places ? LAUNCH(count_keys_of, counters) : WEFT_OK;
     if (!status && p->places)
-        status = weft_scan(policy, weft_range(teams * THREADS), place_digits, NULL, p->places);
-    return status ? status : LAUNCH(move_keys_of, workspace_bytes(p, size));
+        status =
+            weft_scan(policy, weft_range(p->stretches * THREADS), place_digits, NULL, p->places);
+    return status ? status : LAUNCH(move_keys_of, movers);
 }
 
-static int64_t stretch_for(weft_site site, int64_t count) {
-    const int processors = weft_gpu_facts_of(weft_gpu_device_of(site.queue))->processors;
-    return weft_ceil_div(count, (int64_t)processors * TEAMS_PER_PROCESSOR * WEFT_SORT_TILE) *
-           WEFT_SORT_TILE;
+static pass pass_over(weft_site site, int64_t count) {
+    const int64_t processors = weft_gpu_facts_of(weft_gpu_device_of(site.queue))->processors;
+    pass p = {.count = count, .tiles = weft_ceil_div(count, WEFT_SORT_TILE)};
+    while (p.stretch_log2 < LONGEST_STRETCH_LOG2 && p.tiles > processors * STRETCHES_PER_PROCESSOR
+                                                                  << p.stretch_log2)
+        p.stretch_log2++;
+    p.stretches = weft_ceil_div(p.tiles, (int64_t)1 << p.stretch_log2);
+    return p;
 }
 
 int64_t weft_gpu_sort_counters(weft_site site, int64_t count) {
-    return weft_ceil_div(count, stretch_for(site, count)) * THREADS;
+    const pass p = pass_over(site, count);
+    return p.stretches * THREADS +
+           p.tiles * (int64_t)(THREADS * sizeof *p.earlier / sizeof *p.places);
 }
 
 static size_t unit_of(const weft_sort_arrays *a) {
@@ -273,21 +285,25 @@ static size_t unit_of(const weft_sort_arrays *a) {
 
 weft_status weft_gpu_sort(weft_policy policy, weft_site site, const weft_sort_arrays *a,
                           weft_key_span span, int64_t *counters) {
-    pass p = {.keys = {a->keys[0], a->keys[1]},
-              .values = {a->values[0], a->values[1]},
-              .count = a->count,
-              .stretch = stretch_for(site, a->count),
-              .places = a->count > WEFT_SORT_TILE ? counters : NULL,
-              .lowest = span.lowest ^ weft_sign_of(a->type),
-              .is_real = a->type.kind == WEFT_REAL,
-              .value_size = a->value_size,
-              .value_unit = unit_of(a)};
+    pass p = pass_over(site, a->count);
+    p.places = p.tiles > 1 ? counters : NULL;
+    p.earlier = (uint16_t *)(counters + p.stretches * THREADS);
+    p.lowest = span.lowest ^ weft_sign_of(a->type);
+    p.is_real = a->type.kind == WEFT_REAL;
+    p.value_size = a->value_size;
+    p.value_unit = unit_of(a);
     weft_status status = WEFT_OK;
-    for (p.shift = span.low; p.shift < span.high && !status;
-         p.shift += DIGIT_BITS, p.side = !p.side)
-        if (p.places || p.shift == 0) status = run_pass(policy, &p, a->type.size);
-    if (status || p.side == 0) return status;
-    status = weft_copy(policy, p.keys[0], p.keys[1], (size_t)a->count * a->type.size);
+    int side = 0;
+    for (p.shift = span.low; p.shift < span.high && !status; p.shift += DIGIT_BITS) {
+        p.keys = a->keys[side];
+        p.values = a->values[side];
+        side = !side;
+        p.new_keys = a->keys[side];
+        p.new_values = a->values[side];
+        status = run_pass(policy, &p, a->type.size);
+    }
+    if (status || side == 0) return status;
+    status = weft_copy(policy, a->keys[0], a->keys[1], (size_t)a->count * a->type.size);
     return status ? status
-                  : weft_copy(policy, p.values[0], p.values[1], (size_t)a->count * a->value_size);
+                  : weft_copy(policy, a->values[0], a->values[1], (size_t)a->count * a->value_size);
 }

@@ -14,10 +14,6 @@ typedef struct {
     int64_t count;
 } weft_sort_arrays;
 
-static inline uint64_t weft_sign_of(weft_key_type type) {
-    return (uint64_t)(type.kind == WEFT_SIGNED) << (8 * type.size - 1);
-}
-
 /* Ranks, less `lowest`, differ only in the bits from `low` up to `high`. */
 typedef struct {
     uint64_t lowest;
@@ -32,7 +28,7 @@ weft_status weft_survey_keys(weft_policy policy, weft_key_type type, const void 
 int64_t weft_cpu_sort_counters(weft_site site, int64_t count);
 int64_t weft_gpu_sort_counters(weft_site site, int64_t count);
 
-/* A GPU sorts so few keys in one launch, for less than a survey would take. */
+/* A GPU sorts so few keys with one team, and no survey. */
 enum { WEFT_SORT_TILE = 4096 };
 
 weft_status weft_cpu_sort(weft_policy policy, weft_site site, const weft_sort_arrays *arrays,

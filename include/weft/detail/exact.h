@@ -23,19 +23,15 @@ typedef struct {
     int64_t word[WEFT_EXACT_WORDS];
 } weft_exact;
 
-/* Adds to a word, wrapping, and returns what it held. */
-typedef int64_t weft_word_adder(int64_t *word, int64_t amount);
+/* Adds to a word, and returns whether that wrapped. */
+typedef bool weft_word_adder(int64_t *word, int64_t amount);
 
-WEFT_CALLBACK int64_t weft_add_alone(int64_t *word, int64_t amount) {
-    const int64_t old = *word;
-    *word = (int64_t)((uint64_t)old + (uint64_t)amount);
-    return old;
+WEFT_CALLBACK bool weft_add_alone(int64_t *word, int64_t amount) {
+    return __builtin_add_overflow(*word, amount, word);
 }
 
 WEFT_INLINE void weft_exact_raise(int64_t *word, int64_t amount, weft_word_adder *adder) {
-    for (int64_t sum;
-         __builtin_expect(__builtin_add_overflow(adder(word, amount), amount, &sum), 0); word += 2)
-        amount = amount < 0 ? -1 : 1;
+    for (; __builtin_expect(adder(word, amount), 0); word += 2) amount = amount < 0 ? -1 : 1;
 }
 
 /* Adds amount * 2^(position - 1074). */

@@ -26,6 +26,10 @@ typedef struct {
     size_t size;
 } weft_key_type;
 
+WEFT_INLINE uint64_t weft_sign_of(weft_key_type type) {
+    return (uint64_t)(type.kind == WEFT_SIGNED) << (8 * type.size - 1);
+}
+
 /* Of an aligned object of 1, 2, 4 or 8 bytes. gcc would not vectorise a memcpy. */
 WEFT_INLINE uint64_t weft_bits_at(const void *object, size_t size) {
     typedef uint16_t __attribute__((may_alias)) two;
@@ -37,14 +41,20 @@ WEFT_INLINE uint64_t weft_bits_at(const void *object, size_t size) {
                        : *(const eight *)object;
 }
 
+/* With masks for choices, since signs are often random. A GPU is far quicker at 32 bits. */
+#define WEFT_RANK_OF_REAL(word, bits, infinity)                                        \
+    __extension__({                                                                    \
+        const word top = ~(~(word)0 >> 1), magnitude = (word)(bits) & ~top,            \
+                   minus = -((word)(bits) >> (8 * sizeof top - 1));                    \
+        top + (magnitude > (infinity) ? (infinity) + 1 : (magnitude ^ minus) - minus); \
+    })
+
 /* A number that orders keys as C's `<` does, with every NaN last. */
 WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
-    const uint64_t bits = weft_bits_at(key, type.size), top = (uint64_t)1 << (8 * type.size - 1),
-                   magnitude = bits & (top - 1),
-                   infinity = type.size == 4 ? 0x7f800000 : 0x7ff0000000000000,
-                   minus = -(bits >> (8 * type.size - 1));
-    if (type.kind != WEFT_REAL) return bits ^ (type.kind == WEFT_SIGNED ? top : 0);
-    return magnitude > infinity ? top + infinity + 1 : top + ((magnitude ^ minus) - minus);
+    const uint64_t bits = weft_bits_at(key, type.size);
+    if (type.kind != WEFT_REAL) return bits ^ weft_sign_of(type);
+    return type.size == 4 ? WEFT_RANK_OF_REAL(uint32_t, bits, 0x7f800000U)
+                          : WEFT_RANK_OF_REAL(uint64_t, bits, 0x7ff0000000000000U);
 }
 
 #define WEFT_KEY_TYPE(key)                                                           \
