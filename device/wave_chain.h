@@ -5,7 +5,11 @@
 #include "chain.h"
 
 /* The slots of shared memory. The start and the next w of them join to the prefix of wave w. */
-enum { WEFT_START_SLOT, WEFT_WAVE_SLOTS, WEFT_FETCHED_SLOTS = WEFT_WAVE_SLOTS + WEFT_MOST_WAVES };
+enum {
+    WEFT_START_SLOT = 0,
+    WEFT_WAVE_SLOTS = 1,
+    WEFT_FETCHED_SLOTS = WEFT_WAVE_SLOTS + WEFT_MOST_WAVES
+};
 
 /* Where this wave's items begin in the range, and how many of them lie inside it. */
 static inline uint64_t weft_wave_start(const weft_gpu_launch *launch, uint64_t ticket,

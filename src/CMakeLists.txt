@@ -28,7 +28,7 @@ endif()
 weft_use_weftcc(weft --weft-runtime --weft-targets=${WEFT_ALL_TARGETS})
 
 if(WEFT_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
   target_compile_options(weft PUBLIC ${sanitizers})
   target_link_options(weft PUBLIC ${sanitizers})
 endif()

@@ -11,11 +11,15 @@ set(every_backend seq serial openmp ${every_gpu})
 # Runs a command under each back end. "openmp-avx2" also names the widest vectors to use, and
 # "sim-64" the lanes of a wave.
 function(add_runs name backends)
+  if(name MATCHES "${WEFT_LEFT_OUT}")
+    return()
+  endif()
   foreach(run IN LISTS backends)
     string(REPLACE "openmp-" "openmp;WEFT_CPU_ISA=" settings WEFT_BACKEND=${run})
     string(REPLACE "sim-" "sim;WEFT_SIM_DEVICES=2;WEFT_SIM_WAVE=" settings "${settings}")
     # Some tests have more threads than cores, and some ask for more memory than there is.
-    list(APPEND settings OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0)
+    list(APPEND settings OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0
+         TSAN_OPTIONS=ignore_noninstrumented_modules=1)
     add_test(NAME ${name}.${run} COMMAND ${ARGN})
     set_tests_properties(${name}.${run} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 100)
   endforeach()

@@ -79,7 +79,10 @@ TEST(an_array_reduces_like_its_elements) {
 
 WEFT_REDUCE_ARRAY(moments, (i), (weft_sum_f64, sums), (int, count)) {
     double power = 1;
-    for (int k = 0; k < count; k++, power /= (double)(i % 1000) + 0.3) sums[k] += power;
+    for (int k = 0; k < count; k++) {
+        sums[k] += power;
+        power /= (double)(i % 1000) + 0.3;
+    }
 }
 
 TEST(the_bits_of_an_array_repeat) {

@@ -37,15 +37,12 @@ static bool is_parameter_or_local(LLVMValueRef pointer) {
 
 static void profile_call(LLVMValueRef call, profile *p) {
     const char *name = callee_name(call);
-    if (starts_with(name, "llvm.mem")) {
+    if (is_listed(name, "llvm.mem* weft_gpu_exact_add weft_gpu_scatter_add")) {
         p->weight += SLOW_OPERATION;
         p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
     } else if (is_listed(name, "weft_gpu_barrier* weft_gpu_shuffle* weft_gpu_vote weft_gpu_thread "
                                "weft_gpu_wave_size weft_gpu_shared")) {
         p->weight += UNBOUNDED;
-    } else if (is_listed(name, "weft_gpu_exact_add weft_gpu_scatter_add")) {
-        p->weight += SLOW_OPERATION;
-        p->writes |= !is_parameter_or_local(LLVMGetOperand(call, 0));
     } else if (!starts_with(name, "llvm.")) {
         p->weight += UNBOUNDED;
         p->writes = true;

@@ -36,9 +36,9 @@
  * weft_unique(policy, to, capacity, from, count, &kept) selects the integers or reals that differ
  * from the one before, by C's `!=`.
  */
-#define weft_unique(policy, to, capacity, from, count, kept)                                    \
-    weft_unique_numbers(policy, WEFT_KEY_TYPE(*(to)), to, capacity, WEFT_LIKE(to, from), count, \
-                        kept)
+#define weft_unique(policy, to, capacity, from, count, kept)                                     \
+    weft_unique_numbers(policy, WEFT_KEY_TYPE(*(to)), to, capacity, WEFT_OF_SAME_TYPE(to, from), \
+                        count, kept)
 WEFT_API weft_status weft_unique_numbers(weft_policy policy, weft_key_type type, void *to,
                                          int64_t capacity, const void *from, int64_t count,
                                          int64_t *kept);

@@ -25,7 +25,7 @@ enum {
 #ifdef WEFT_DEVICE_PASS
 #define ON_GPU(call) call
 #else
-#define ON_GPU(call) (void)sizeof((call, 0))
+#define ON_GPU(call) (false ? call : (void)0)
 #endif
 
 typedef struct {

@@ -32,7 +32,7 @@ typedef void weft_apply(void *value, const void *argument);
 
 /* Unlocking fails if it is not locked. */
 bool weft_gpu_try_lock(uintptr_t address), weft_gpu_unlock(uintptr_t address);
-bool weft_gpu_any_in_step(bool condition);
+bool weft_gpu_any_in_step(bool condition); // NOLINT(readability-redundant-declaration)
 void weft_gpu_update(const weft_object *object, weft_apply *apply, const void *argument, void *old,
                      weft_order order);
 

@@ -8,15 +8,14 @@
 
 #include <weft/detail/compiler.h>
 
+/* After the digits, two words count the infinities. A NaN is one of each. */
 enum {
     WEFT_EXACT_DIGITS = 68,
-    WEFT_EXACT_ABOVE = WEFT_EXACT_DIGITS, /* these two count the infinities; a NaN is one of each */
-    WEFT_EXACT_BELOW,
-    WEFT_EXACT_WORDS,
-    WEFT_EXACT_BATCH = 256,
-    WEFT_FRACTION_BITS = 52,
-    WEFT_SPECIAL_EXPONENT = 0x7ff,
+    WEFT_EXACT_ABOVE = 68,
+    WEFT_EXACT_BELOW = 69,
+    WEFT_EXACT_WORDS = 70
 };
+enum { WEFT_EXACT_BATCH = 256, WEFT_FRACTION_BITS = 52, WEFT_SPECIAL_EXPONENT = 0x7ff };
 
 typedef struct {
     struct weft_intake *intake; /* where terms go instead, in a reduction's own partial result */

@@ -63,7 +63,7 @@ WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
      (weft_key_type){WEFT_KIND_OF(key), sizeof(key)})
 
 /* `other`, which must point to the same type as `pointer`. */
-#define WEFT_LIKE(pointer, other) \
+#define WEFT_OF_SAME_TYPE(pointer, other) \
     _Generic((other), WEFT_TYPE_AT(pointer) *: (other), const WEFT_TYPE_AT(pointer) *: (other))
 
 #endif

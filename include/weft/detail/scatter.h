@@ -86,7 +86,7 @@ WEFT_DEFINE_BINS(c64, double _Complex)
                      weft_bins_c32: weft_add_to_c32, weft_bins_c64: weft_add_to_c64)
 
 #define WEFT_PATTERN_scatter WEFT_PATTERN_SCATTER
-#define WEFT_PARTIAL_PARAMETERS_scatter(type, bins) , const type bins WEFT_UNUSED
+#define WEFT_PARTIAL_PARAMETERS_scatter(type, bins) , type bins WEFT_UNUSED
 #define WEFT_PARTIAL_VALUES_scatter , weft_partial
 
 #define WEFT_DEFINE_SCATTER(k, indices, bins, ...)                                                 \
