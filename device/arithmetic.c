@@ -2,8 +2,6 @@
  */
 #include "crowd.h"
 
-#include <weft/atomic.h>
-
 static bool hardware_has(weft_object o, const weft_step *step) {
     return (o.size == 4 || o.size == 8) && step->kind != WEFT_COMPLEX &&
            (step->operation < WEFT_MUL || (step->kind != WEFT_REAL && step->operation > WEFT_MUL));
@@ -54,7 +52,7 @@ static uint64_t scan_peers(weft_crowd crowd, size_t size, weft_apply *apply,
 
 static void modify_word(weft_object o, weft_apply *apply, const weft_step *step, void *old,
                         weft_order order) {
-    const weft_crowd crowd = weft_crowd_at(o.address, order == WEFT_RELAXED);
+    const weft_crowd crowd = weft_crowd_at(o.address, weft_may_combine(order));
     uint64_t operand = weft_word_from(step->operand, o.size), seen = 0;
     bool is_last = true;
     if (crowd.has_peers) {

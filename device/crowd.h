@@ -4,6 +4,8 @@
 
 #include "lanes.h"
 
+#include <weft/atomic.h>
+
 typedef struct {
     weft_lane_set lanes, peers; /* each includes this lane */
     bool has_peers;             /* whether any of the lanes has */
@@ -13,15 +15,22 @@ static inline bool weft_any(weft_crowd crowd, bool condition) {
     return weft_gpu_vote(condition, crowd.lanes) != 0;
 }
 
+/* weftcc answers this. An atomic that another lane makes would escape this one's fences. */
+bool weft_gpu_kernel_has_fences(void);
+
+static inline bool weft_may_combine(weft_order order) {
+    return order == WEFT_RELAXED && !weft_gpu_kernel_has_fences();
+}
+
 /*
  * Matching all addresses is slow when they differ, so each lane first looks at just two others:
  * its neighbour, for sorted or skewed data, and the first lane, for data that cycles.
  */
 static inline weft_crowd weft_crowd_at(const void *object, bool may_combine) {
     weft_crowd crowd = {weft_gpu_lanes_here(), weft_own_lane(), false};
-    if (!may_combine) return crowd;
     /* Every thread's stack has the same addresses. */
-    const uint64_t key = weft_gpu_is_on_stack(object) ? weft_lane() : (uintptr_t)object;
+    const uint64_t key =
+        !may_combine || weft_gpu_is_on_stack(object) ? weft_lane() : (uintptr_t)object;
     const uint32_t low = (uint32_t)key,
                    previous =
                        weft_gpu_shuffle_among(low, weft_previous_in(crowd.lanes), crowd.lanes),

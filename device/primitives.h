@@ -46,6 +46,7 @@ void weft_gpu_must_fit(uint32_t teams, uint32_t team_size);
 
 /* The group's shared memory, aligned to 64 bytes. */
 void *weft_gpu_shared(void);
+bool weft_gpu_is_shared(const void *pointer); /* false where each group's has its own addresses */
 
 /* Grows with the stack, in bytes, from a start that is the same in every thread. */
 uint32_t weft_gpu_stack_depth(void);

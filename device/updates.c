@@ -9,8 +9,6 @@
 #include "crowd.h"
 #include "locks.h"
 
-#include <weft/atomic.h>
-
 enum { SHORTEST_NAP = 64, LONGEST_NAP = 1 << 18, NAP_IN_QUEUE = 256 };
 
 static uint32_t rank_in(weft_crowd crowd) { return weft_count_of(weft_below(crowd.peers)); }
@@ -18,7 +16,7 @@ static uint32_t rank_in(weft_crowd crowd) { return weft_count_of(weft_below(crow
 /* The value passes from peer to peer, and the last swaps it in. */
 static void update_word(weft_object o, weft_apply *apply, const void *argument, void *old,
                         weft_order order) {
-    const weft_crowd crowd = weft_crowd_at(o.address, order == WEFT_RELAXED);
+    const weft_crowd crowd = weft_crowd_at(o.address, weft_may_combine(order));
     bool waiting = true;
     for (uint32_t nap = SHORTEST_NAP;; nap = nap < LONGEST_NAP ? 2 * nap : nap) {
         uint64_t seen = waiting ? weft_word_load(o, WEFT_RELAXED) : 0;
@@ -38,15 +36,21 @@ static void update_word(weft_object o, weft_apply *apply, const void *argument, 
         }
         const bool is_done =
             waiting && weft_lane() == weft_highest(crowd.peers) &&
-            ((order == WEFT_RELAXED && word == seen) || weft_word_swap(o, &seen, word, order));
+            ((weft_may_combine(order) && word == seen) || weft_word_swap(o, &seen, word, order));
         waiting &= !(weft_gpu_vote(is_done, crowd.lanes) & crowd.peers);
         if (!weft_any(crowd, waiting)) return;
         weft_gpu_pause(nap);
     }
 }
 
+/* Every group's shared memory has the same addresses, and so has every thread's stack. */
 static weft_gpu_lock *lock_of(uintptr_t address) {
-    return weft_gpu_locks() + weft_lock_number(address);
+    const void *object = (const void *)address; // NOLINT(performance-no-int-to-ptr)
+    const uint64_t owner = weft_gpu_is_on_stack(object)
+                               ? (uint64_t)weft_gpu_group() << 10 | weft_gpu_thread()
+                           : weft_gpu_is_shared(object) ? weft_gpu_group()
+                                                        : 0;
+    return weft_gpu_locks() + weft_lock_number(address + (owner << 20));
 }
 
 /* The fence here and the one that follows each taking order the holders' accesses. */
@@ -115,6 +119,7 @@ void weft_gpu_update(const weft_object *object, weft_apply *apply, const void *a
         update_word(*object, apply, argument, old, order);
         return;
     }
+    weft_check_alignment(*object);
     __atomic_thread_fence(weft_store_order(order));
     update_under_lock(*object, apply, argument, old);
     __atomic_thread_fence(weft_load_order(order));

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <complex.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -102,11 +103,15 @@ TEST_NUMBERS(complex_doubles, double complex, double complex, ARITHMETIC, MIN, S
 typedef struct {
     unsigned least, bits[3];
     long long most, product;
-    float narrow;
+    float narrow, subnormal;
     float complex small;
-    double wide, nan_first, nan_later;
+    double wide, nan_first, nan_later, row[3];
     double complex large;
 } tallies;
+
+static void add_to_row(void *row, const void *unused WEFT_UNUSED) {
+    for (int k = 0; k < 3; k++) ((double *)row)[k] += k;
+}
 
 WEFT_FOR(tally, (i), (tallies *, t)) {
     weft_atomic_min(&t->least, (unsigned)(i - 1));
@@ -116,8 +121,10 @@ WEFT_FOR(tally, (i), (tallies *, t)) {
     weft_atomic_max(&t->most, -1 - i);
     weft_atomic_mul(&t->product, i < 10 ? 2 : 1);
     weft_atomic_sub(&t->narrow, 0.5F);
+    weft_atomic_add(&t->subnormal, i < 100 ? FLT_TRUE_MIN : 0);
+    weft_atomic_update(&t->row, add_to_row, NULL);
     weft_atomic_sub(&t->small, 1 + 2 * I);
-    weft_atomic_add(&t->wide, 0.25, WEFT_SEQ_CST);
+    weft_atomic_add(&t->wide, 0.25, i % 7 ? WEFT_RELAXED : WEFT_SEQ_CST);
     weft_atomic_add(&t->large, 3 - I);
     weft_atomic_max(&t->nan_first, (double)i);
     weft_atomic_min(&t->nan_later, i % 2 ? NAN : (double)-i);
@@ -131,6 +138,7 @@ TEST(operations_need_not_fetch) {
     assert_true(t->bits[0] == 224 && t->bits[1] == 31 && t->bits[2] == 1000);
     assert_true(t->narrow == -500.5F && t->wide == 250.25);
     assert_true(t->small == -1001 - 2002 * I && t->large == 3003 - 1001 * I);
+    assert_true(t->subnormal == 100 * FLT_TRUE_MIN && t->row[2] == 2002);
     assert_true(t->nan_first == 1000 && t->nan_later == -1000);
 }
 
@@ -142,6 +150,8 @@ TEST(the_host_has_them_too) {
     assert_true(weft_atomic_fetch_max(&x, 3) == 3 + 0x3p-60L && x == 3 + 0x3p-60L);
     assert_int_equal(weft_atomic_fetch_add(&c, weft_atomic_load(&(const char){2})), 'a');
     assert_int_equal(c, 'c');
+    static const __int128_t read_only = 5;
+    assert_true(weft_atomic_load(&read_only) == 5);
     weft_atomic_store(&pointer, &c, WEFT_RELEASE);
     assert_ptr_equal(weft_atomic_load(&pointer, WEFT_ACQUIRE), &c);
 }
@@ -198,21 +208,23 @@ WEFT_FOR(on_stack, (i), (int *, out)) {
 
 WEFT_TEAM_FOR(in_scratch, team, (double *, out)) {
     double *sum = weft_team_scratch(team, sizeof *sum, sizeof *sum);
-    WEFT_TEAM_SINGLE(team) *sum = 0;
+    double(*row)[3] = weft_team_scratch(team, sizeof *row, sizeof *sum);
+    WEFT_TEAM_SINGLE(team) *sum = (*row)[2] = 0;
     weft_team_barrier(team);
     weft_atomic_add(sum, weft_team_rank(team));
+    weft_atomic_update(row, add_to_row, NULL);
     weft_team_barrier(team);
-    WEFT_TEAM_SINGLE(team) out[weft_team_index(team)] = *sum;
+    WEFT_TEAM_SINGLE(team) out[weft_team_index(team)] = *sum + (*row)[2];
 }
 
 TEST(objects_may_be_local_or_in_scratch) {
     int *doubled = device_array(100, sizeof *doubled);
     double *sums = device_array(3, sizeof *sums);
     weft_for(weft_par, weft_range(100), on_stack, doubled);
-    weft_for(weft_par, weft_league(3, .team_size = 75, .scratch = 8), in_scratch, sums);
+    weft_for(weft_par, weft_league(3, .team_size = 75, .scratch = 32), in_scratch, sums);
     doubled = downloaded(doubled, 100, sizeof *doubled);
     sums = downloaded(sums, 3, sizeof *sums);
-    for (int i = 0; i < 100; i++) assert_true(doubled[i] == 2 * i + 2 && sums[i % 3] == 2775);
+    for (int i = 0; i < 100; i++) assert_true(doubled[i] == 2 * i + 2 && sums[i % 3] == 2775 + 150);
 }
 
 /* The last item to arrive must see what every other wrote before it did. */
@@ -222,6 +234,25 @@ WEFT_FOR(hand_over, (i), (int, count), (int *, arrived), (int *, notes), (int *,
     for (int k = 0; k < count; k++) *total += notes[k];
 }
 
+WEFT_FOR(hand_over_by_fences, (i), (int, count), (int *, arrived), (int *, notes), (int *, total)) {
+    notes[i] = 1;
+    weft_atomic_fence(WEFT_RELEASE);
+    if (weft_atomic_fetch_add(arrived, 1) < count - 1) return;
+    weft_atomic_fence(WEFT_ACQUIRE);
+    for (int k = 0; k < count; k++) *total += notes[k];
+}
+
+TEST(fences_carry_other_writes) {
+#ifdef __has_feature
+    if (__has_feature(thread_sanitizer)) skip(); /* which knows no fences */
+#endif
+    const int count = (int)affordable(30000);
+    int *memory = device_array(count + 2, sizeof *memory);
+    weft_for(weft_par, weft_range(count), hand_over_by_fences, count, memory, memory + 2,
+             memory + 1);
+    assert_int_equal(((int *)downloaded(memory, 2, sizeof *memory))[1], count);
+}
+
 TEST(orders_carry_other_writes) {
     const int count = (int)affordable(30000);
     int *memory = device_array(count + 2, sizeof *memory);
@@ -229,14 +260,16 @@ TEST(orders_carry_other_writes) {
     assert_int_equal(((int *)downloaded(memory, 2, sizeof *memory))[1], count);
 }
 
-WEFT_FOR(askew, (i), (bool, is_short), (void *, object)) {
-    if (is_short) weft_atomic_compare_exchange((short *)object, &(short){0}, 1);
-    else weft_atomic_add((double *)object, 1);
+WEFT_FOR(askew, (i), (int, size), (void *, object)) {
+    if (size == 2) weft_atomic_compare_exchange((short *)object, &(short){0}, 1);
+    else if (size == 8) weft_atomic_add((double *)object, 1);
+    else weft_atomic_store((large_objects *)object, large_objects_of(1));
 }
 
 TEST(a_misaligned_object_is_an_error) {
-    for (int is_short = 0; is_short < 2; is_short++) {
-        const outcome *run = run_self("", is_short ? "short" : "double");
+    static const char *const sizes[] = {"2", "8", "large"};
+    for (int k = 0; k < COUNT_OF(sizes); k++) {
+        const outcome *run = run_self("", sizes[k]);
         assert_contains(run->text, "aligned");
         assert_int_equal(run->status, 1);
     }
@@ -244,8 +277,8 @@ TEST(a_misaligned_object_is_an_error) {
 
 int main(int argc, char **argv) {
     if (argc > 1)
-        return weft_for(weft_par, weft_range(1), askew, argv[1][0] == 's',
-                        (char *)weft_alloc(weft_par, "bytes", 16) + 3);
+        return weft_for(weft_par, weft_range(1), askew, argv[1][0] - '0',
+                        (char *)weft_alloc(weft_par, "bytes", 256) + 3);
     const struct CMUnitTest tests[] = {
         CASE(bytes_take_turns),
         CASE(shorts_take_turns),
@@ -263,6 +296,7 @@ int main(int argc, char **argv) {
         CASE(sixteen_bytes_stay_whole),
         CASE(large_objects_stay_whole),
         CASE(objects_may_be_local_or_in_scratch),
+        CASE(fences_carry_other_writes),
         CASE(orders_carry_other_writes),
         CASE(a_misaligned_object_is_an_error),
     };

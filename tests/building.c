@@ -61,6 +61,9 @@ TEST(the_manual_examples_run) {
             "result: 3\n");
 }
 
+#define STRICT \
+    "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Wcast-qual -Wfloat-equal -Werror"
+
 TEST(headers_are_clean_under_strict_flags) {
     write_program();
     const char *const flags[] = {"-std=c11 -O0",
@@ -70,10 +73,8 @@ TEST(headers_are_clean_under_strict_flags) {
                                  "-O2 -fopenmp -D_FORTIFY_SOURCE=2 -fstack-protector-all",
                                  "-O1 -ffunction-sections -fdata-sections -Wl,--gc-sections -s"};
     for (int k = 0; k < COUNT_OF(flags); k++) {
-        const outcome *build = shell("weftcc %s -Wall -Wextra -Wpedantic -Wshadow -Wconversion "
-                                     "-Wundef -Wcast-qual -Wfloat-equal "
-                                     "-Werror app.c 'my scale.c' -o app && ./app",
-                                     flags[k]);
+        const outcome *build =
+            shell("weftcc %s " STRICT " app.c 'my scale.c' -o app && ./app", flags[k]);
         assert_contains(build->text, "30\n");
     }
 }
@@ -152,6 +153,52 @@ TEST(misused_views_and_teams_do_not_compile) {
     }
 }
 
+static void write_algorithms(const char *statement) {
+    write_source("bad.c",
+                 "#include <weft.h>\n"
+                 "WEFT_SCATTER(spread, (i), (weft_bins_f64, b)) { weft_scatter_add(b, i, 1); }\n"
+                 "WEFT_REDUCE_ARRAY(rows, (i, j), (weft_sum_f64, s)) { s[j] += (double)i; }\n"
+                 "WEFT_SELECTOR(odd, (i), (double, v)) { return i %% 2; }\n"
+                 "WEFT_REDUCE(sum, (i), (weft_exact_sum_f64, s)) { weft_exact_add(s, 1); }\n"
+                 "int main(void) { double x[2] = {0}; const double *c = x; int64_t n = 0; %s; }\n",
+                 statement);
+}
+
+TEST(algorithms_are_clean_and_check_their_types) {
+    static const char *const cases[][2] = {
+        {"weft_atomic_or(x, 1)", "a bitwise atomic needs an integer"},
+        {"weft_atomic_max(&(float _Complex){0}, 1)", "no minimum or maximum"},
+        {"weft_atomic_add(c, 1)", "cannot change a const object"},
+        {"weft_atomic_load(&x)", "an array is no value"},
+        {"weft_atomic_add(x, 1, WEFT_RELEASE, WEFT_ACQUIRE)", "at most one order"},
+        {"weft_atomic_compare_exchange(x, &n, 1)", "generic"},
+        {"weft_sort(weft_par, &(long double){0}, 1)", "a key must be"},
+        {"weft_unique(weft_par, &n, 1, x, 1, &n)", "generic"},
+        {"weft_scatter(weft_par, weft_range(2), spread, &n, 2)", "incompatible"},
+        {"weft_select(weft_par, odd, c, 2, x, 2, &n)", "qualifier"},
+    };
+    for (int k = 0; k < COUNT_OF(cases); k++) {
+        write_algorithms(cases[k][0]);
+        assert_contains(errors_in_bad_source(), cases[k][1]);
+    }
+    write_algorithms(
+        "weft_exact e; weft_random r = weft_random_stream(1, 2); volatile char b = 0;"
+        "weft_scatter(weft_par, weft_range(2), spread, x, 2);"
+        "weft_reduce_array(weft_par, weft_range(3, 2), rows, x, 2);"
+        "weft_partition(weft_par, odd, x, c, 2, &n); weft_sort_by_key(weft_par, x, &e.word[0], 2);"
+        "weft_reduce(weft_par, weft_range(2), sum, &e); weft_atomic_store(x, weft_exact_value(&e));"
+        "weft_atomic_add(x + 1, weft_random_normal(&r), WEFT_RELEASE); weft_atomic_fetch_xor(&b, "
+        "1);"
+        "return weft_lower_bound(c, 1, 3) != 1 || weft_atomic_load(c) < 2");
+    static const char *const flags[] = {"-std=c11 -O0", "-Og", "-O3 -ffast-math"};
+    for (int k = 0; k < COUNT_OF(flags); k++)
+        assert_string_equal(shell("weftcc --weft-targets=none %s " STRICT
+                                  " bad.c -lm && ./a.out || echo failed",
+                                  flags[k])
+                                ->text,
+                            "");
+}
+
 TEST(a_vector_too_wide_for_the_build_cannot_leave_a_kernel) {
 #ifndef __x86_64__
     skip();
@@ -217,6 +264,7 @@ int main(void) {
         CASE(headers_are_clean_under_strict_flags),
         CASE(mismatches_do_not_compile),
         CASE(misused_views_and_teams_do_not_compile),
+        CASE(algorithms_are_clean_and_check_their_types),
         CASE(a_vector_too_wide_for_the_build_cannot_leave_a_kernel),
         CASE(bad_command_lines_name_the_cause),
         CASE(images_assemble_for_several_gpus_and_repeat),

@@ -92,6 +92,22 @@ TEST(many_tiles_work_in_place) {
     assert_true(kept == count / 3 && wrong == 0);
 }
 
+WEFT_SELECTOR(repeats, (i), (int32_t, x), (const int32_t *, all)) {
+    return i > 0 && x == all[i - 1];
+}
+
+TEST(a_partition_in_place_sees_the_whole_input) {
+    enum { HALF = 10000 };
+    int32_t *x = host_array(2 * HALF + 1, sizeof *x);
+    for (int i = 0; i <= 2 * HALF; i++) x[i] = i / 2;
+    int64_t kept = -1;
+    x = uploaded(x, 2 * HALF + 1, sizeof *x);
+    weft_partition(weft_par, repeats, x, x, (int64_t)2 * HALF, &kept, x);
+    x = downloaded(x, 2 * HALF + 1, sizeof *x);
+    assert_true(kept == HALF && x[(int64_t)2 * HALF] == HALF);
+    for (int i = 0; i < 2 * HALF; i++) assert_int_equal(x[i], i % HALF);
+}
+
 #define CHECK_UNIQUE(type)                                                                  \
     for (int in_place = 0; in_place < 2; in_place++, free_arrays()) {                       \
         const int64_t count = affordable(100000), distinct = random_in(0, count);           \
@@ -140,12 +156,15 @@ TEST(bad_arrays_are_refused) {
     assert_int_equal(kept, -1);
     weft_select(weft_par, is_multiple, NULL, 0, x, 8, &kept, 1);
     assert_int_equal(kept, 8);
+    weft_unique(weft_par, NULL, 0, x, 8, &kept);
+    assert_int_equal(kept, 1);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(items_keep_their_order_and_nothing_else_is_written),
         CASE(many_tiles_work_in_place),
+        CASE(a_partition_in_place_sees_the_whole_input),
         CASE(unique_keeps_the_first_of_each_run),
         CASE(bad_arrays_are_refused),
     };

@@ -114,8 +114,8 @@ WEFT_REDUCE(count_wrong_bounds, (key), (weft_sum_i32, wrong), (const int *, sort
         below += sorted[i] < key;
         not_above += sorted[i] <= key;
     }
-    *wrong += weft_lower_bound(sorted, count, (int)key) != below ||
-              weft_upper_bound(sorted, count, (int)key) != not_above;
+    *wrong += weft_lower_bound(sorted, count, key) != below ||
+              weft_upper_bound(sorted, count, key) != not_above;
 }
 
 TEST(bounds_count_the_keys_before) {
@@ -127,6 +127,20 @@ TEST(bounds_count_the_keys_before) {
         weft_reduce(weft_par, weft_box({-22, 22}), count_wrong_bounds, &wrong, keys, count);
         assert_int_equal(wrong, 0);
     }
+}
+
+TEST(a_bound_takes_a_key_of_any_type) {
+    assert_int_equal(weft_lower_bound(((uint8_t[]){1, 2, 200, 255}), 4, (int64_t)256), 4);
+    assert_int_equal(weft_lower_bound(((int[]){-1, 2, 3}), 3, 2.5), 2);
+    assert_int_equal(weft_upper_bound(((uint64_t[]){1, UINT64_MAX}), 2, -1), 0);
+    assert_int_equal(weft_upper_bound(((int8_t[]){-1, 5}), 2, UINT64_MAX), 2);
+    assert_int_equal(weft_upper_bound(((float[]){-1, 0.1F, NAN}), 3, 0.1), 1);
+}
+
+TEST(values_may_be_rows) {
+    double(*rows)[3] = uploaded((double[][3]){{4, 5, 6}, {1, 2, 3}}, 2, sizeof *rows);
+    weft_sort_by_key(weft_par, (int *)uploaded((int[]){1, 0}, 2, sizeof(int)), rows, 2);
+    assert_memory_equal(downloaded(rows, 2, sizeof *rows), ((double[]){1, 2, 3, 4, 5, 6}), 48);
 }
 
 TEST(bad_arrays_are_refused) {
@@ -145,8 +159,9 @@ TEST(bad_arrays_are_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE(small_sorts_are_stable),       CASE(large_sorts_are_stable),
-        CASE(nans_come_last_and_zeros_tie), CASE(bounds_count_the_keys_before),
+        CASE(small_sorts_are_stable),          CASE(large_sorts_are_stable),
+        CASE(nans_come_last_and_zeros_tie),    CASE(bounds_count_the_keys_before),
+        CASE(a_bound_takes_a_key_of_any_type), CASE(values_may_be_rows),
         CASE(bad_arrays_are_refused),
     };
     require_backend();

@@ -91,6 +91,7 @@ static int64_t selected(weft_span s, int64_t lower, int64_t extent, int64_t *ind
 
 WEFT_FOR(copy_slice, (j, k), (grid, u), (int64_t, i), (weft_span, second), (weft_span, third),
          (any_sheet, out)) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the slices are valid
     weft_at(out, j, k) = weft_at(weft_slice(any_sheet, u, i, second, third), j, k);
 }
 

@@ -3,6 +3,7 @@
  * scope. So each atomic becomes a relaxed one at system scope, between the fences that PTX's memory
  * model prescribes: one before for release, one after for acquire, and fence.sc before for seq_cst.
  */
+#include "lower/flow.h"
 #include "lower/lower.h"
 
 #include <atomic.h>
@@ -114,21 +115,31 @@ static void lower_atomic(const gpu_program *program, LLVMValueRef i, LLVMAtomicO
     else call_library(program, i, order == LLVMAtomicOrderingMonotonic && !has_fences);
 }
 
-/* A fence can acquire what an earlier atomic read, even if nothing uses the value. */
-static bool has_acquiring_fence(const gpu_program *program) {
-    EACH_FUNCTION(f, program->module)
-        EACH_INSTRUCTION(i, f)
-            if (LLVMIsAFenceInst(i) && ordering_of(i) != LLVMAtomicOrderingRelease) return true;
+static bool holds_fence(LLVMValueRef f) {
+    EACH_INSTRUCTION(i, f)
+        if (LLVMIsAFenceInst(i)) return true;
     return false;
 }
 
+/*
+ * Between fences an atomic must be its own thread's, and must read even if nothing uses the value.
+ * A function that was not inlined may run in any kernel.
+ */
 void lower_atomics(const gpu_program *program) {
-    const bool has_fences = has_acquiring_fence(program);
-    EACH_FUNCTION(f, program->module)
+    bool in_any = false, in_helpers = false;
+    EACH_FUNCTION(f, program->module) {
+        in_any |= holds_fence(f);
+        in_helpers |= !is_called_by_patterns(f) && holds_fence(f);
+    }
+    EACH_FUNCTION(f, program->module) {
+        const bool has_fences = is_called_by_patterns(f) ? in_helpers || holds_fence(f) : in_any;
         EACH_INSTRUCTION(i, f) {
             const LLVMAtomicOrdering order = ordering_of(i);
             if (order != LLVMAtomicOrderingNotAtomic) lower_atomic(program, i, order, has_fences);
+            else if (is_listed(callee_name(i), "weft_gpu_kernel_has_fences"))
+                replace(i, LLVMConstInt(LLVMTypeOf(i), has_fences, false));
         }
+    }
 }
 
 void request_locks(const gpu_program *program) {

@@ -75,6 +75,10 @@ bool weft_gpu_is_on_stack(const void *pointer) {
 extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
 void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
 
+bool weft_gpu_is_shared(const void *pointer) {
+    return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void *)pointer);
+}
+
 weft_word_pair weft_gpu_load(const uint64_t *words) {
     return (weft_word_pair){
         __scoped_atomic_load_n(words, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE),

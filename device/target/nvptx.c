@@ -61,6 +61,8 @@ bool weft_gpu_is_on_stack(const void *pointer) { return __nvvm_isspacep_local(po
 extern __attribute__((address_space(3), aligned(64))) char weft_gpu_shared_bytes[];
 void *weft_gpu_shared(void) { return (void *)weft_gpu_shared_bytes; }
 
+bool weft_gpu_is_shared(const void *pointer) { return __nvvm_isspacep_shared(pointer); }
+
 weft_word_pair weft_gpu_load(const uint64_t *words) {
     uint64_t first, second;
     __asm__ volatile("ld.relaxed.gpu.global.v2.b64 {%0, %1}, [%2];"

@@ -1,6 +1,8 @@
 /* The atomics that NVIDIA GPUs have. */
 #include "atomic.h"
 
+enum { SMALLEST_SAFE_EXPONENT = 27 };
+
 void weft_gpu_fence(void) { __asm__ volatile("fence.acq_rel.sys;" : : : "memory"); }
 void weft_gpu_fence_seq_cst(void) { __asm__ volatile("fence.sc.sys;" : : : "memory"); }
 
@@ -51,17 +53,25 @@ uint64_t weft_gpu_native_cas(void *object, uint32_t size, uint64_t expected, uin
     else if (fetches || operation == WEFT_RMW_EXCHANGE)                             \
         IN("global", "atom.relaxed.sys.global." name " %0, [at], %0", __VA_ARGS__); \
     else IN("global", "red.relaxed.sys.global." name " [at], %0", __VA_ARGS__)
-#define ATOM_OF_WIDTH(instruction)           \
-    if (size == 8) {                         \
-        ATOM(instruction "64", "l", *value); \
+#define ATOM_OF_WIDTH(instruction)         \
+    if (size == 8) {                       \
+        ATOM(instruction "64", "l", wide); \
     } else ATOM(instruction "32", "r", narrow)
 
 bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64_t *value,
                          bool fetches) {
     if (size < 4) return false;
-    if (operation == WEFT_RMW_SUB) *value = -*value;
-    if (operation == WEFT_RMW_FSUB) *value ^= 1ULL << (8 * size - 1);
-    uint32_t narrow = (uint32_t)*value;
+    uint64_t wide = operation == WEFT_RMW_SUB    ? -*value
+                    : operation == WEFT_RMW_FSUB ? *value ^ 1ULL << (8 * size - 1)
+                                                 : *value;
+    uint32_t narrow = (uint32_t)wide;
+    /* A float's addition flushes subnormals, which can show only if the operand is tiny. */
+    if (size == 4 && (operation == WEFT_RMW_FADD || operation == WEFT_RMW_FSUB) &&
+        narrow << 1 < SMALLEST_SAFE_EXPONENT << 24) {
+        if (narrow << 1) return false;
+        operation = WEFT_RMW_OR;
+        narrow = 0;
+    }
     // clang-format off
     switch (operation) {
     case WEFT_RMW_EXCHANGE: ATOM_OF_WIDTH("exch.b"); break;
@@ -79,6 +89,6 @@ bool weft_gpu_native_rmw(void *object, uint32_t size, weft_rmw operation, uint64
     default: return false;
     }
     // clang-format on
-    if (size == 4) *value = narrow;
+    *value = size == 4 ? narrow : wide;
     return true;
 }

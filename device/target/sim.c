@@ -34,6 +34,7 @@ uint32_t weft_gpu_seat(uint32_t per_processor) {
 }
 
 void *weft_gpu_shared(void) { return weft_sim_shared(); }
+bool weft_gpu_is_shared(const void *pointer WEFT_UNUSED) { return false; }
 uint32_t weft_gpu_stack_depth(void) { return weft_sim_stack_depth(); }
 bool weft_gpu_is_on_stack(const void *pointer) { return weft_sim_is_on_stack(pointer); }
 

@@ -67,7 +67,7 @@
 #define weft_atomic_fetch_xor(...) WEFT_FETCH(WEFT_XOR, __VA_ARGS__)
 
 /** As C's atomic_thread_fence. */
-#define weft_atomic_fence(order) __atomic_thread_fence(order)
+#define weft_atomic_fence(order) __atomic_thread_fence((int)(order))
 
 /**
  * Takes the lock that an address hashes to, unless some thread has it. It is the one that guards
@@ -81,8 +81,8 @@ WEFT_INLINE bool weft_try_lock(const volatile void *address) {
 /** Releases it. The next holder sees all that this one wrote. */
 WEFT_INLINE void weft_unlock(const volatile void *address) {
     if (!WEFT_ON_THIS_SIDE(unlock)((uintptr_t)address))
-        WEFT_STOP("cannot unlock %p, which is not locked; call weft_try_lock until it succeeds",
-                  (void *)address);
+        WEFT_STOP("cannot unlock 0x%lx, which is not locked; call weft_try_lock until it succeeds",
+                  (unsigned long)address);
 }
 
 /**

@@ -36,8 +36,9 @@
  * weft_unique(policy, to, capacity, from, count, &kept) selects the integers or reals that differ
  * from the one before, by C's `!=`.
  */
-#define weft_unique(policy, to, capacity, from, count, kept)                                     \
-    weft_unique_numbers(policy, WEFT_KEY_TYPE(*(to)), to, capacity, WEFT_OF_SAME_TYPE(to, from), \
+#define weft_unique(policy, to, capacity, from, count, kept)                                      \
+    weft_unique_numbers(policy, WEFT_KEY_TYPE(*(from)),                                           \
+                        _Generic((to), WEFT_TYPE_AT(from) *: (to), void *: (to)), capacity, from, \
                         count, kept)
 WEFT_API weft_status weft_unique_numbers(weft_policy policy, weft_key_type type, void *to,
                                          int64_t capacity, const void *from, int64_t count,
@@ -62,6 +63,7 @@ WEFT_API weft_status weft_dispatch_selection(const weft_launch *launch, weft_sel
                                       WEFT_PARAMETERS(__VA_ARGS__))
 
 #define WEFT_DEFINE_SELECTOR(k, index, item, ...)                                                  \
+    WEFT_AS_CHECK(~, item)                                                                         \
     typedef WEFT_TYPE item weft_element_of_##k;                                                    \
     _Static_assert(sizeof(weft_element_of_##k) <= WEFT_MAX_VALUE_BYTES &&                          \
                        _Alignof(weft_element_of_##k) <= WEFT_MAX_VALUE_ALIGN,                      \

@@ -22,8 +22,12 @@ static weft_status run_phase(const weft_array_launch *r, const weft_copies *c,
 }
 
 static weft_status reduce_on_cpu(const weft_array_launch *r, weft_site site, weft_copies *c) {
-    const int64_t root = (int64_t)1 << weft_log2(r->plan->count | 1) / 2,
-                  most = site.backend == WEFT_SEQ ? 1 : weft_min(MOST_CPU_COPIES, root / 4);
+    const int64_t count = r->plan->count,
+                  root = (int64_t)1 << (weft_log2(count | 1) + weft_log2(c->length | 1)) / 2;
+    const int64_t most =
+        site.backend == WEFT_SEQ
+            ? 1
+            : weft_min(MOST_CPU_COPIES, weft_min(root / 16, count / ITEMS_PER_THREAD));
     c->count = weft_max(1, weft_min(most, weft_max(2, WEFT_MOST_COPIED_BYTES / c->pitch)));
     weft_status status = weft_copies_allocate(r->launch.policy, c);
     if (!status) status = run_phase(r, c, WEFT_IN_COPIES, weft_league(c->count));

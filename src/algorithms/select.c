@@ -19,24 +19,25 @@ static weft_status check(weft_site site, const weft_selection *plan, int64_t cou
                      "the output overlaps the input; make it the same array, or another");
 }
 
-/* The items that fail go behind those that pass, so a first pass counts these. */
+/*
+ * The items that fail go behind those that pass, so a first pass counts these. Both passes must see
+ * the input whole, so in place the second writes to a copy.
+ */
 static weft_status partition(const weft_launch *launch, weft_selection *plan) {
-    const size_t bytes = (size_t)plan->capacity * launch->kernel->item_size;
-    const bool is_in_place = plan->to == plan->from;
     enum { COPY_AT = WEFT_MAX_VALUE_ALIGN };
-    char *spare = weft_alloc_uninitialized(
-        launch->policy, WEFT_DEVICE, "a partition's spare memory", COPY_AT + is_in_place * bytes);
+    void *const to = plan->to;
+    const size_t copied = to == plan->from ? (size_t)plan->capacity * launch->kernel->item_size : 0;
+    char *spare = weft_alloc_uninitialized(launch->policy, WEFT_DEVICE,
+                                           "a partition's spare memory", COPY_AT + copied);
     if (!spare) return WEFT_OUT_OF_MEMORY;
-    weft_status status = WEFT_OK;
-    if (is_in_place) status = weft_copy(launch->policy, spare + COPY_AT, plan->from, bytes);
-    if (is_in_place) plan->from = spare + COPY_AT;
     weft_launch counting = *launch;
     counting.result = spare;
-    plan->capacity = 0;
-    if (!status) status = weft_dispatch(&counting);
-    plan->capacity = launch->dim->end;
-    plan->passing = counting.result;
+    *plan = (weft_selection){NULL, 0, plan->from, NULL};
+    weft_status status = weft_dispatch(&counting);
+    *plan = (weft_selection){copied ? spare + COPY_AT : to, launch->dim->end, plan->from,
+                             counting.result};
     if (!status) status = weft_dispatch(launch);
+    if (!status) status = weft_copy(launch->policy, to, spare + COPY_AT, copied);
     return weft_free_after(status, spare);
 }
 

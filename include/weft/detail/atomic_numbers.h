@@ -78,11 +78,11 @@ WEFT_INLINE bool weft_is_bitwise_or_sum(const weft_step *step) {
 
 WEFT_INLINE uint64_t weft_word_modify(weft_object o, weft_operation operation, uint64_t operand,
                                       weft_order order) {
-    return operation == WEFT_ADD   ? WEFT_ON_WORD(o, __atomic_fetch_add, operand, order)
-           : operation == WEFT_SUB ? WEFT_ON_WORD(o, __atomic_fetch_sub, operand, order)
-           : operation == WEFT_AND ? WEFT_ON_WORD(o, __atomic_fetch_and, operand, order)
-           : operation == WEFT_OR  ? WEFT_ON_WORD(o, __atomic_fetch_or, operand, order)
-                                   : WEFT_ON_WORD(o, __atomic_fetch_xor, operand, order);
+    return operation == WEFT_ADD   ? WEFT_ON_WORD(o, WEFT_CHANGING, fetch_add, operand, order)
+           : operation == WEFT_SUB ? WEFT_ON_WORD(o, WEFT_CHANGING, fetch_sub, operand, order)
+           : operation == WEFT_AND ? WEFT_ON_WORD(o, WEFT_CHANGING, fetch_and, operand, order)
+           : operation == WEFT_OR  ? WEFT_ON_WORD(o, WEFT_CHANGING, fetch_or, operand, order)
+                                   : WEFT_ON_WORD(o, WEFT_CHANGING, fetch_xor, operand, order);
 }
 
 /* `apply` takes a step on the right type. Inside a struct it would not always be inlined. */
@@ -112,7 +112,7 @@ WEFT_INLINE void weft_number_modify(weft_object o, weft_apply *apply, weft_step 
     ((void)WEFT_COMPUTE(WEFT_FRESH_NAME, false, operation, __VA_ARGS__, WEFT_RELAXED, ~))
 #define WEFT_FETCH(operation, ...) \
     WEFT_COMPUTE(WEFT_FRESH_NAME, true, operation, __VA_ARGS__, WEFT_RELAXED, ~)
-#define WEFT_COMPUTE(v, fetches, operation, pointer, operand, order, ...)                         \
+#define WEFT_COMPUTE(v, fetches, operation, pointer, operand, ...)                                \
     __extension__({                                                                               \
         WEFT_TYPE_AT(pointer) v[2] = {(operand)};                                                 \
         _Static_assert((operation) < WEFT_AND || WEFT_KIND_OF(*v) <= WEFT_UNSIGNED,               \
@@ -121,7 +121,7 @@ WEFT_INLINE void weft_number_modify(weft_object o, weft_apply *apply, weft_step 
                        "weft: complex numbers have no minimum or maximum");                       \
         weft_number_modify(WEFT_WRITABLE(pointer), WEFT_STEP_FOR(*v),                             \
                            (weft_step){operation, v, WEFT_KIND_OF(*v)}, (fetches) ? v + 1 : NULL, \
-                           order);                                                                \
+                           WEFT_ORDER(__VA_ARGS__));                                              \
         v[1];                                                                                     \
     })
 

@@ -62,15 +62,24 @@ WEFT_INLINE bool weft_cpu_unlock(uintptr_t address) {
     return was_locked;
 }
 
-/* A GPU faults by itself. A CPU would lock its whole bus, or tear the value. */
+WEFT_INLINE void weft_check_alignment(weft_object o) {
+    if ((uintptr_t)o.address % o.alignment)
+        WEFT_STOP("an atomic is on %zu bytes at %p, which is not aligned to %zu; move the object",
+                  o.size, o.address, o.alignment);
+}
+
+/* A CPU would lock its whole bus, or tear the value. A GPU faults by itself, on a word. */
 WEFT_INLINE weft_object weft_object_at(const volatile void *address, size_t size,
                                        size_t alignment) {
+    const union {
+        const volatile void *qualified;
+        void *plain;
+    } pointer = {address};
+    const weft_object o = {pointer.plain, size, alignment};
 #ifndef WEFT_DEVICE_PASS
-    if ((uintptr_t)address % alignment)
-        WEFT_STOP("an atomic is on %zu bytes at %p, which is not aligned to %zu; move the object",
-                  size, (void *)address, alignment);
+    weft_check_alignment(o);
 #endif
-    return (weft_object){(void *)address, size, alignment};
+    return o;
 }
 
 /* This depends on nothing but the object, so all code agrees on how to guard it. */
@@ -91,19 +100,25 @@ WEFT_INLINE void weft_word_to(void *value, size_t size, uint64_t word) {
     if (value) __builtin_memcpy(value, &word, size < sizeof word ? size : sizeof word);
 }
 
-#define WEFT_ON_WORD(o, builtin, ...)                                \
-    ((o).size == 1   ? builtin((uint8_t *)(o).address, __VA_ARGS__)  \
-     : (o).size == 2 ? builtin((uint16_t *)(o).address, __VA_ARGS__) \
-     : (o).size == 4 ? builtin((uint32_t *)(o).address, __VA_ARGS__) \
-                     : builtin((uint64_t *)(o).address, __VA_ARGS__))
+/* Spells `form` for the type of the word `o`. */
+#define WEFT_ON_WORD(o, form, ...)                              \
+    ((o).size == 1   ? form(uint8_t, (o).address, __VA_ARGS__)  \
+     : (o).size == 2 ? form(uint16_t, (o).address, __VA_ARGS__) \
+     : (o).size == 4 ? form(uint32_t, (o).address, __VA_ARGS__) \
+                     : form(uint64_t, (o).address, __VA_ARGS__))
+#define WEFT_LOADING(type, address, order) __atomic_load_n((type *)(address), order)
+#define WEFT_SWAPPING(type, address, expected, desired, order)                                     \
+    __atomic_compare_exchange_n((type *)(address), expected, (type)(desired), false, (int)(order), \
+                                weft_load_order(order))
+#define WEFT_CHANGING(type, address, builtin, operand, order) \
+    __atomic_##builtin((type *)(address), (type)(operand), (int)(order))
 
 WEFT_INLINE uint64_t weft_word_load(weft_object o, weft_order order) {
-    return WEFT_ON_WORD(o, __atomic_load_n, weft_load_order(order));
+    return WEFT_ON_WORD(o, WEFT_LOADING, weft_load_order(order));
 }
 
 WEFT_INLINE bool weft_word_swap(weft_object o, void *expected, uint64_t desired, weft_order order) {
-    return WEFT_ON_WORD(o, __atomic_compare_exchange_n, expected, desired, false, order,
-                        weft_load_order(order));
+    return WEFT_ON_WORD(o, WEFT_SWAPPING, expected, desired, order);
 }
 
 WEFT_INLINE bool weft_cpu_can_swap(weft_object o) { return o.size <= 16 && weft_is_natural(o); }
@@ -113,23 +128,22 @@ WEFT_INLINE void weft_cpu_load(weft_object o, void *value, weft_order order) {
     else weft_word_to(value, o.size, weft_word_load(o, order));
 }
 
-/* The library's swap of 16 bytes is two calls away, but sanitizers can see how it orders. */
 WEFT_INLINE bool weft_cpu_swap(weft_object o, void *expected, const void *desired,
                                weft_order order) {
     uint64_t low = weft_word_from(expected, o.size);
     if (o.size < 16) return weft_word_swap(o, &low, weft_word_from(desired, o.size), order);
-#if defined(__x86_64__) && !defined(WEFT_DEVICE_PASS)
-    if (order == WEFT_RELAXED) {
-        uint64_t high = weft_word_from((char *)expected + 8, 8);
-        bool has_swapped;
-        __asm__ volatile(
-            "lock cmpxchg16b %1"
-            : "=@ccz"(has_swapped), "+m"(*(char(*)[16])o.address), "+a"(low), "+d"(high)
-            : "b"(weft_word_from(desired, 8)), "c"(weft_word_from((const char *)desired + 8, 8)));
-        return has_swapped;
-    }
-#endif
+#if defined(__x86_64__) && !defined(WEFT_DEVICE_PASS) /* where compilers would make a call */
+    uint64_t high = weft_word_from((char *)expected + 8, 8);
+    bool has_swapped;
+    __asm__ volatile("lock cmpxchg16b %1"
+                     : "=@ccz"(has_swapped), "+m"(*(char(*)[16])o.address), "+a"(low), "+d"(high)
+                     : "b"(weft_word_from(desired, 8)),
+                       "c"(weft_word_from((const char *)desired + 8, 8))
+                     : "memory");
+    return has_swapped;
+#else
     return weft_cpu_swap_pair(o.address, expected, desired);
+#endif
 }
 
 /* Reading a cache line and then writing it would ask the other cores for it twice. */
@@ -203,8 +217,9 @@ WEFT_INLINE void weft_object_exchange(weft_object o, const void *value, void *ol
     const uint64_t word = weft_word_from(value, o.size);
     if (!weft_is_word(o))
         weft_object_update(o, weft_replace, &(weft_replacement){o.size, NULL, value}, old, order);
-    else if (old) weft_word_to(old, o.size, WEFT_ON_WORD(o, __atomic_exchange_n, word, order));
-    else WEFT_ON_WORD(o, __atomic_store_n, word, weft_store_order(order));
+    else if (old)
+        weft_word_to(old, o.size, WEFT_ON_WORD(o, WEFT_CHANGING, exchange_n, word, order));
+    else WEFT_ON_WORD(o, WEFT_CHANGING, store_n, word, weft_store_order(order));
 }
 
 WEFT_INLINE bool weft_object_swap(weft_object o, void *expected, const void *desired, void *spare,
@@ -223,41 +238,53 @@ WEFT_INLINE bool weft_object_swap(weft_object o, void *expected, const void *des
 }
 
 #define WEFT_READABLE(pointer) \
-    weft_object_at(pointer, sizeof(WEFT_TYPE_AT(pointer)), _Alignof(WEFT_TYPE_AT(pointer)))
-#define WEFT_WRITABLE(pointer)                                                         \
-    (WEFT_REQUIRE(_Generic(&*(pointer), const WEFT_TYPE_AT(pointer) *: 0, default: 1), \
-                  "an atomic cannot change a const object"),                           \
+    weft_object_at(pointer, WEFT_SIZE_AT(pointer), __alignof__(__typeof__(*(pointer))))
+#define WEFT_WRITABLE(pointer)                                                          \
+    (WEFT_REQUIRE(_Generic(&*(pointer), const __typeof__(*(pointer)) *: 0, default: 1), \
+                  "an atomic cannot change a const object"),                            \
      WEFT_READABLE(pointer))
 
+/* What follows a call's own arguments is any order that it gives, then WEFT_RELAXED and ~. */
+#define WEFT_ORDER(...)                                                               \
+    (WEFT_REQUIRE(WEFT_COUNT(__VA_ARGS__) <= 3, "an atomic takes at most one order"), \
+     WEFT_FIRST(__VA_ARGS__))
+
+/* Declares temporaries of an object's type. */
+#define WEFT_VALUES_AT(pointer)                                                                   \
+    _Static_assert(__builtin_types_compatible_p(WEFT_TYPE_AT(pointer), __typeof__(*(pointer))),   \
+                   "weft: an array is no value; wrap it in a struct, or use weft_atomic_update"); \
+    WEFT_TYPE_AT(pointer)
+
 /* In these, `v` names the caller's temporaries: an operand, and the old value. */
-#define WEFT_LOAD(v, pointer, order, ...)                    \
-    __extension__({                                          \
-        WEFT_TYPE_AT(pointer) v;                             \
-        weft_object_load(WEFT_READABLE(pointer), &v, order); \
-        v;                                                   \
+#define WEFT_LOAD(v, pointer, ...)                                             \
+    __extension__({                                                            \
+        WEFT_VALUES_AT(pointer) v;                                             \
+        weft_object_load(WEFT_READABLE(pointer), &v, WEFT_ORDER(__VA_ARGS__)); \
+        v;                                                                     \
     })
 
-#define WEFT_EXCHANGE(v, fetches, pointer, value, order, ...)                             \
-    __extension__({                                                                       \
-        WEFT_TYPE_AT(pointer) v[2] = {(value)};                                           \
-        weft_object_exchange(WEFT_WRITABLE(pointer), v, (fetches) ? v + 1 : NULL, order); \
-        v[1];                                                                             \
+#define WEFT_EXCHANGE(v, fetches, pointer, value, ...)                            \
+    __extension__({                                                               \
+        WEFT_VALUES_AT(pointer) v[2] = {(value)};                                 \
+        weft_object_exchange(WEFT_WRITABLE(pointer), v, (fetches) ? v + 1 : NULL, \
+                             WEFT_ORDER(__VA_ARGS__));                            \
+        v[1];                                                                     \
     })
 
-#define WEFT_SWAP(v, pointer, expected, desired, order, ...)                                  \
+#define WEFT_SWAP(v, pointer, expected, desired, ...)                                         \
     __extension__({                                                                           \
-        WEFT_TYPE_AT(pointer) v[2] = {(desired)};                                             \
+        WEFT_VALUES_AT(pointer) v[2] = {(desired)};                                           \
         weft_object_swap(WEFT_WRITABLE(pointer),                                              \
                          _Generic((expected), WEFT_TYPE_AT(pointer) *: (expected)), v, v + 1, \
-                         order);                                                              \
+                         WEFT_ORDER(__VA_ARGS__));                                            \
     })
 
-#define WEFT_UPDATE(old, pointer, apply, argument, order, ...) \
-    weft_object_update(WEFT_WRITABLE(pointer), apply, argument, old, order)
+#define WEFT_UPDATE(old, pointer, apply, argument, ...) \
+    weft_object_update(WEFT_WRITABLE(pointer), apply, argument, old, WEFT_ORDER(__VA_ARGS__))
 
 #define WEFT_FETCH_UPDATE(v, pointer, ...)     \
     __extension__({                            \
-        WEFT_TYPE_AT(pointer) v;               \
+        WEFT_VALUES_AT(pointer) v;             \
         WEFT_UPDATE(&v, pointer, __VA_ARGS__); \
         v;                                     \
     })

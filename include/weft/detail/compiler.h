@@ -28,8 +28,11 @@
 
 #define WEFT_PRAGMA(text) _Pragma(#text)
 
-/* The comma drops qualifiers. */
+/* The comma drops qualifiers, and makes an array a pointer. */
 #define WEFT_TYPE_AT(pointer) __typeof__(((void)0, *(pointer)))
+
+/* Right for arrays too, and an error for `void`. */
+#define WEFT_SIZE_AT(pointer) sizeof(__typeof__(*(pointer))[1])
 
 /* A static assertion as an expression. */
 #define WEFT_REQUIRE(condition, message) \

@@ -62,8 +62,4 @@ WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
                   "a key must be an integer of up to 8 bytes, a float or a double"), \
      (weft_key_type){WEFT_KIND_OF(key), sizeof(key)})
 
-/* `other`, which must point to the same type as `pointer`. */
-#define WEFT_OF_SAME_TYPE(pointer, other) \
-    _Generic((other), WEFT_TYPE_AT(pointer) *: (other), const WEFT_TYPE_AT(pointer) *: (other))
-
 #endif

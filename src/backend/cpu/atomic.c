@@ -42,7 +42,17 @@ void weft_cpu_await_lock(uint32_t *lock) {
 }
 
 void weft_cpu_load_pair(const void *object, void *value, weft_order order) {
-    const __uint128_t pair = __atomic_load_n((const __uint128_t *)object, weft_load_order(order));
+    __uint128_t pair;
+#ifdef __x86_64__
+    /* Intel and AMD promise that this is atomic where there is AVX. libatomic may write instead. */
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("movdqa %1, %0"
+                         : "=x"(pair)
+                         : "m"(*(const __uint128_t *)object)
+                         : "memory");
+    else
+#endif
+        pair = __atomic_load_n((const __uint128_t *)object, weft_load_order(order));
     memcpy(value, &pair, sizeof pair);
 }
 
