@@ -35,24 +35,39 @@ static bool add_to_group(int64_t *word, int64_t amount) {
     return sum != (int32_t)sum;
 }
 
-static __attribute__((noinline)) void spill(double x) {
-    weft_exact_take(group_sum()->word, x, add_to_group);
+static void spill(double x) {
+    if (x != 0) weft_exact_take(group_sum()->word, x, add_to_group);
 }
 
-/* Knuth's two-sum. An overflow, an infinity or a NaN leaves an error that is not finite. */
-static void absorb(gpu_intake *intake, double x) {
-    double sums[LEVELS], error = x;
+/* Knuth's two-sum. Returns what is left over, which is all of a term that could overflow. */
+static double absorb(gpu_intake *intake, double x) {
+    const bool is_moderate = __builtin_fabs(x) < 0x1p960;
+    double error = is_moderate ? x : 0;
     for (int k = 0; k < LEVELS; k++) {
-        sums[k] = intake->level[k] + error;
-        const double taken = sums[k] - intake->level[k];
-        error = (intake->level[k] - (sums[k] - taken)) + (error - taken);
+        const double level = intake->level[k], sum = level + error, taken = sum - level;
+        intake->level[k] = sum;
+        error = (level - (sum - taken)) + (error - taken);
     }
-    if (error != 0) {
-        const bool is_exact = __builtin_isfinite(error);
-        spill(is_exact ? error : x);
-        if (!is_exact) return;
+    return is_moderate ? error : x;
+}
+
+/* Spills any that are not zero, and leaves zeros. Each round takes one from every lane. */
+static void spill_all(double *terms, uint32_t count) {
+#pragma clang loop unroll(disable)
+    for (;;) {
+        double next = 0;
+        bool has_next = false;
+#pragma clang loop unroll(full)
+        for (uint32_t k = 0; k < count; k++) has_next |= terms[k] != 0;
+        if (!weft_gpu_vote(has_next, weft_whole_wave())) return;
+#pragma clang loop unroll(full)
+        for (uint32_t k = 0; k < count; k++) {
+            const double held = next == 0 ? 0 : terms[k];
+            next = next == 0 ? terms[k] : next;
+            terms[k] = held;
+        }
+        spill(next);
     }
-    for (int k = 0; k < LEVELS; k++) intake->level[k] = sums[k];
 }
 
 void weft_gpu_exact_add(weft_exact *sum, double x) {
@@ -61,7 +76,7 @@ void weft_gpu_exact_add(weft_exact *sum, double x) {
         weft_exact_take(sum->word, x, weft_add_alone);
         return;
     }
-    if (intake->latest != 0) absorb(intake, intake->latest);
+    if (intake->latest != 0) spill(absorb(intake, intake->latest));
     intake->latest = x;
 }
 
@@ -91,13 +106,10 @@ static void sum_own_tiles(const weft_body *body, uint32_t items, const weft_gpu_
         weft_run_tile(WEFT_AROUND(body, run_item), items, launch,
                       &(weft_inner_kernel){body, arguments}, tile, &intake);
 #pragma clang loop unroll(full)
-        for (uint32_t k = 0; k < items; k++) {
-            absorb(&intake, intake.pending[k]);
-            intake.pending[k] = 0;
-        }
+        for (uint32_t k = 0; k < items; k++) intake.pending[k] = absorb(&intake, intake.pending[k]);
+        spill_all(intake.pending, items);
     }
-    for (int k = 0; k < LEVELS; k++)
-        if (intake.level[k] != 0) spill(intake.level[k]);
+    spill_all(intake.level, LEVELS);
 }
 
 /* The last group to finish takes the launch's sum, and leaves zeros for the next. */

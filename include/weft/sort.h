@@ -49,17 +49,17 @@ WEFT_INLINE __int128_t weft_rank_beside(const void *key, weft_key_type type, wef
 }
 
 /* The steps depend only on the count, so a wave stays together and a CPU mispredicts nothing. */
-WEFT_INLINE int64_t weft_bound(weft_key_type type, const void *sorted, int64_t count,
-                               weft_key_type key_type, const void *key, bool is_upper) {
-    const __int128_t wanted = weft_rank_beside(key, key_type, type);
+WEFT_INLINE int64_t weft_bound(weft_key_type element, const void *sorted, int64_t count,
+                               weft_key_type sought, const void *key, bool is_upper) {
+    const __int128_t wanted = weft_rank_beside(key, sought, element);
     int64_t below = 0;
     for (; count > 0; count /= 2) {
-        const char *middle = (const char *)sorted + (size_t)(below + count / 2) * type.size;
+        const char *middle = (const char *)sorted + (size_t)(below + count / 2) * element.size;
 #ifndef WEFT_DEVICE_PASS /* the next probe would wait for this one */
-        __builtin_prefetch(middle - (size_t)(count / 4) * type.size);
-        __builtin_prefetch(middle + (size_t)(count / 4) * type.size);
+        __builtin_prefetch(middle - (size_t)(count / 4) * element.size);
+        __builtin_prefetch(middle + (size_t)(count / 4) * element.size);
 #endif
-        const __int128_t found = weft_rank_beside(middle, type, key_type);
+        const __int128_t found = weft_rank_beside(middle, element, sought);
         below += (count - count / 2) & -(int64_t)(is_upper ? found <= wanted : found < wanted);
     }
     return below;

@@ -37,8 +37,8 @@ void weft_gpu_update(const weft_object *object, weft_apply *apply, const void *a
                      weft_order order);
 
 WEFT_API extern uint32_t *const weft_cpu_locks;
-WEFT_API void weft_cpu_await_lock(uint32_t *lock);
-WEFT_API void weft_cpu_back_off(unsigned failures);
+WEFT_API __attribute__((cold)) void weft_cpu_await_lock(uint32_t *lock);
+WEFT_API __attribute__((cold)) void weft_cpu_back_off(void);
 WEFT_API void weft_cpu_load_pair(const void *object, void *value, weft_order order);
 WEFT_API bool weft_cpu_swap_pair(void *object, void *expected, const void *desired);
 WEFT_INLINE bool weft_cpu_any_in_step(bool condition) { return condition; }
@@ -71,11 +71,8 @@ WEFT_INLINE void weft_check_alignment(weft_object o) {
 /* A CPU would lock its whole bus, or tear the value. A GPU faults by itself, on a word. */
 WEFT_INLINE weft_object weft_object_at(const volatile void *address, size_t size,
                                        size_t alignment) {
-    const union {
-        const volatile void *qualified;
-        void *plain;
-    } pointer = {address};
-    const weft_object o = {pointer.plain, size, alignment};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): this drops the qualifiers without a warning
+    const weft_object o = {(void *)(uintptr_t)address, size, alignment};
 #ifndef WEFT_DEVICE_PASS
     weft_check_alignment(o);
 #endif
@@ -161,7 +158,7 @@ WEFT_INLINE void weft_cpu_swap_in(weft_object o, weft_apply *apply, const void *
     _Alignas(16) unsigned char seen[16], next[16];
     const size_t size = o.size < sizeof seen ? o.size : sizeof seen;
     const bool tears = may_tear && size == 16;
-    for (unsigned failures = 0;; weft_cpu_back_off(failures++)) {
+    for (;; weft_cpu_back_off()) {
         for (size_t half = 0; tears && half < size; half += 8)
             weft_cpu_load((weft_object){(char *)o.address + half, 8, 8}, seen + half, WEFT_RELAXED);
         if (!tears) weft_cpu_load(o, seen, WEFT_RELAXED);

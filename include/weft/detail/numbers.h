@@ -58,8 +58,8 @@ WEFT_INLINE uint64_t weft_key_rank(const void *key, weft_key_type type) {
 }
 
 #define WEFT_KEY_TYPE(key)                                                           \
-    (WEFT_REQUIRE(WEFT_KIND_OF(key) != WEFT_COMPLEX && sizeof(key) <= 8,             \
+    (WEFT_REQUIRE(WEFT_KIND_OF(key) != WEFT_COMPLEX && sizeof(__typeof__(key)) <= 8, \
                   "a key must be an integer of up to 8 bytes, a float or a double"), \
-     (weft_key_type){WEFT_KIND_OF(key), sizeof(key)})
+     (weft_key_type){WEFT_KIND_OF(key), sizeof(__typeof__(key))})
 
 #endif

@@ -1,10 +1,12 @@
 /* What the host's atomics cannot do inline: locks, waiting, and objects of 16 bytes. */
+#include "backend/cpu/job.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
 #include <weft/atomic.h>
 
-enum { FIRST_PAUSES = 8, DOUBLINGS = 6 };
+enum { SHORTEST_TICKS = 128, MOST_DOUBLINGS = 9, CALM_TICKS = 4096, WAITS_BEFORE_YIELD = 6 };
 
 /* Test-and-set, since with more threads than cores a queue would wait for those that sleep. */
 static _Alignas(64) uint32_t locks[WEFT_LOCKS];
@@ -20,25 +22,34 @@ __attribute__((constructor)) static void survive_fork(void) {
     pthread_atfork(NULL, NULL, release_all_in_child);
 }
 
-/* While the loser stays away, the winner keeps the cache line and makes many updates. */
-void weft_cpu_back_off(unsigned failures) {
-    if (failures > DOUBLINGS) {
-        sched_yield();
-        return;
-    }
-    for (unsigned pauses = FIRST_PAUSES << failures; pauses > 0; pauses--) {
+static void relax(void) {
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #else
-        __asm__ volatile("isb");
+    __asm__ volatile("isb");
 #endif
-    }
+}
+
+/*
+ * While the losers stay away, the winner keeps the cache line and makes many updates. A thread's
+ * pause doubles while it keeps colliding, from one atomic to the next, and shrinks with calm.
+ */
+void weft_cpu_back_off(void) {
+    static _Thread_local uint64_t last_end, doublings;
+    const uint64_t start = weft_cpu_ticks(), calm = (start - last_end) / CALM_TICKS;
+    doublings = calm == 0          ? doublings + (doublings < MOST_DOUBLINGS)
+                : doublings > calm ? doublings - calm
+                                   : 0;
+    do relax();
+    while ((last_end = weft_cpu_ticks()) - start < (uint64_t)SHORTEST_TICKS << doublings);
 }
 
 void weft_cpu_await_lock(uint32_t *lock) {
-    unsigned failures = 0;
-    do weft_cpu_back_off(failures++);
-    while (__atomic_load_n(lock, __ATOMIC_RELAXED));
+    weft_cpu_back_off();
+    for (int waits = 0; __atomic_load_n(lock, __ATOMIC_RELAXED);
+         waits += waits < WAITS_BEFORE_YIELD)
+        if (waits < WAITS_BEFORE_YIELD) weft_cpu_back_off();
+        else sched_yield();
 }
 
 void weft_cpu_load_pair(const void *object, void *value, weft_order order) {

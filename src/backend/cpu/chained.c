@@ -21,10 +21,10 @@ static int64_t longest_span(const weft_cpu_job *job) {
                     WEFT_STACK_VALUE_BYTES / (size * strands_of(job)));
 }
 
-uint64_t weft_cpu_await_turn(weft_cpu_job *job, int64_t block) {
-    if (atomic_load_explicit(&job->joined, memory_order_acquire) == block) return 0;
+uint64_t weft_cpu_await_turn(_Atomic int64_t *turn, int64_t block) {
+    if (atomic_load_explicit(turn, memory_order_acquire) == block) return 0;
     const uint64_t start = weft_cpu_ticks();
-    for (unsigned spins = 0; atomic_load_explicit(&job->joined, memory_order_acquire) != block;)
+    for (unsigned spins = 0; atomic_load_explicit(turn, memory_order_acquire) != block;)
         if (spins < SPINS_BEFORE_YIELD) spins++;
         else sched_yield();
     return weft_cpu_ticks() - start;
@@ -41,7 +41,7 @@ static weft_cpu_task task_of_span(const weft_cpu_job *job, int64_t first, int64_
 
 /* Takes a task from its first pass to its final one. Returns the ticks spent waiting. */
 static uint64_t turn_totals_to_prefixes(weft_cpu_job *job, weft_cpu_task *task, int64_t first) {
-    const uint64_t waited = weft_cpu_await_turn(job, first);
+    const uint64_t waited = weft_cpu_await_turn(&job->joined, first);
     job->kernel->fold(job->values, job->values, task->values,
                       weft_ceil_div(task->count, task->block) * strands_of(job));
     atomic_store_explicit(&job->joined, first + weft_ceil_div(task->count, job->block),

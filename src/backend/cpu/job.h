@@ -12,7 +12,7 @@
 #include <weft/detail/cpu_forms.h>
 #include <weft/reducer.h>
 
-enum { WEFT_CACHE_LINE = 64, WEFT_STACK_VALUE_BYTES = 8192, WEFT_SELECTION_BYTES = 32 << 10 };
+enum { WEFT_CACHE_LINE = 64, WEFT_STACK_VALUE_BYTES = 8192 };
 
 typedef struct weft_cpu_job weft_cpu_job;
 
@@ -38,13 +38,16 @@ struct weft_cpu_job {
     _Alignas(WEFT_CACHE_LINE) _Atomic int64_t joined; /* blocks in a scan's running total */
 };
 
-extern const weft_cpu_pattern weft_cpu_independent, weft_cpu_chained, weft_cpu_selecting;
+extern const weft_cpu_pattern weft_cpu_independent, weft_cpu_chained;
 
-/* Waits for job->joined to reach a block. Returns the ticks that took. */
-uint64_t weft_cpu_await_turn(weft_cpu_job *job, int64_t block);
+/* Waits for the turn to reach a block. Returns the ticks that took. */
+uint64_t weft_cpu_await_turn(_Atomic int64_t *turn, int64_t block);
 
 /* Runs all blocks, on the calling thread or on OpenMP's, whichever is quicker. */
 void weft_cpu_schedule(weft_cpu_job *job, const weft_cpu_pattern *pattern);
+
+/* selection.c. Returns the number of items that pass. */
+int64_t weft_cpu_select_items(weft_cpu_job *job, bool may_use_threads);
 
 /* About a cycle each, and cheap enough to read in every launch. */
 uint64_t weft_cpu_ticks(void);

@@ -16,7 +16,6 @@ enum {
     EXACT_BLOCKS_LOG2 = 7,
     LOOP_BLOCK_LOG2 = 6,
     SCAN_BLOCK_BYTES = 128 << 10,
-    SHORTEST_SELECTION = 256,
 };
 
 /* Whole vectors and cache lines for a long loop, single items for a short one. */
@@ -32,7 +31,10 @@ static void cut_for_joins(weft_cpu_job *job) {
     const int64_t shift =
         weft_max(FEWEST_BLOCKS_LOG2, weft_min(MOST_BLOCKS_LOG2, weft_log2(job->count) / 2 - 1));
     int64_t block = ((job->count - 1) >> shift) + 1;
-    if (kernel->has_intake) block = weft_max(WEFT_EXACT_BATCH, job->count >> EXACT_BLOCKS_LOG2);
+    if (kernel->has_intake)
+        block = weft_max(WEFT_EXACT_BATCH,
+                         job->count >>
+                             weft_min(EXACT_BLOCKS_LOG2, weft_max(FEWEST_BLOCKS_LOG2, shift - 3)));
     if (kernel->pattern == WEFT_PATTERN_SCAN)
         block = weft_min(block, SCAN_BLOCK_BYTES / weft_max(8, (int64_t)kernel->value_size));
     const int64_t lanes = block > 128 ? 64 : block > 16 ? 32 : block > 8 ? 16 : 1;
@@ -99,17 +101,6 @@ static void scan(weft_backend backend, weft_cpu_job *job, const void *start, voi
     if (total) memcpy(total, running, job->kernel->value_size);
 }
 
-static void select_items(weft_backend backend, weft_cpu_job *job, int64_t *passed) {
-    _Alignas(WEFT_CACHE_LINE) int64_t running = 0;
-    job->block = weft_min(WEFT_SELECTION_BYTES / (int64_t)job->kernel->item_size,
-                          weft_max(SHORTEST_SELECTION, job->count >> FEWEST_BLOCKS_LOG2));
-    job->blocks = weft_ceil_div(job->count, job->block);
-    job->values = (char *)&running;
-    run_blocks(backend, job, &weft_cpu_selecting);
-    job->values = NULL;
-    *passed = running;
-}
-
 static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch,
                                  weft_cpu_league *league, int64_t count) {
     /* Member by member, since zeroing the padding would cost as much as a small launch. */
@@ -129,7 +120,7 @@ static weft_status run_in_blocks(weft_backend backend, const weft_launch *launch
     if (job.kernel->pattern == WEFT_PATTERN_SCAN) {
         scan(backend, &job, launch->start, launch->result);
     } else if (job.kernel->pattern == WEFT_PATTERN_SELECT) {
-        select_items(backend, &job, launch->result);
+        *(int64_t *)launch->result = weft_cpu_select_items(&job, backend == WEFT_OPENMP);
     } else {
         cut_loop(&job);
         run_blocks(backend, &job, &weft_cpu_independent);

@@ -1,14 +1,22 @@
 /*
- * Selections. A thread sorts a block's items into two buffers, without a branch. When job->joined
- * reaches the block it learns where they go, and by then all earlier blocks have been read, so it
- * may overwrite them.
+ * Selections. A thread sorts a block's items into buffers, without a branch. The block before then
+ * tells it where they go, and by then all earlier blocks have been read, so it may overwrite them.
  */
 #include "backend/cpu/job.h"
 
 #include <string.h>
 
+enum { BUFFER_BYTES = 64 << 10, SHORTEST_BLOCK = 256, FEWEST_BLOCKS = 32, BATONS = 16 };
+
+/* Blocks take these in rotation, so that few threads spin on one cache line. */
+typedef struct {
+    _Alignas(WEFT_CACHE_LINE) _Atomic int64_t block;
+    int64_t before; /* the items that passed in earlier blocks */
+} baton;
+
 static uint64_t select_block(weft_cpu_job *job, int64_t block) {
-    _Alignas(WEFT_CACHE_LINE) char chosen[WEFT_SELECTION_BYTES], rest[WEFT_SELECTION_BYTES];
+    _Alignas(WEFT_CACHE_LINE) char chosen[BUFFER_BYTES];
+    char *rest = chosen + BUFFER_BYTES / 2;
     const weft_selection *plan = job->arguments;
     const int64_t size = (int64_t)job->kernel->item_size;
     weft_picks picks = {plan->capacity ? chosen : NULL, plan->passing ? rest : NULL, 0};
@@ -16,11 +24,12 @@ static uint64_t select_block(weft_cpu_job *job, int64_t block) {
     task.values = &picks;
     job->kernel->run(&task, job->arguments);
 
-    const uint64_t waited = weft_cpu_await_turn(job, block);
-    int64_t *running = (int64_t *)job->values;
-    const int64_t before = *running, fit = weft_min(picks.count, plan->capacity - before);
-    *running += picks.count;
-    atomic_store_explicit(&job->joined, block + 1, memory_order_release);
+    baton *own = (baton *)job->values + block % BATONS,
+          *next = (baton *)job->values + (block + 1) % BATONS;
+    const uint64_t waited = weft_cpu_await_turn(&own->block, block);
+    const int64_t before = own->before, fit = weft_min(picks.count, plan->capacity - before);
+    next->before = before + picks.count;
+    atomic_store_explicit(&next->block, block + 1, memory_order_release);
 
     /* A block that is already in its place is left alone, since a selector may be reading it. */
     char *to = plan->to;
@@ -45,4 +54,16 @@ static uint64_t share(weft_cpu_job *job, int thread WEFT_UNUSED, int threads WEF
     return waited;
 }
 
-const weft_cpu_pattern weft_cpu_selecting = {run, share, .ticks_per_thread = 2800};
+int64_t weft_cpu_select_items(weft_cpu_job *job, bool may_use_threads) {
+    static const weft_cpu_pattern pattern = {run, share, .ticks_per_thread = 2800};
+    const int64_t buffers = ((const weft_selection *)job->arguments)->passing ? 2 : 1;
+    baton batons[BATONS] = {{0, 0}};
+    job->block = weft_min(BUFFER_BYTES / buffers / (int64_t)job->kernel->item_size,
+                          weft_max(SHORTEST_BLOCK, job->count / FEWEST_BLOCKS));
+    job->blocks = weft_ceil_div(job->count, job->block);
+    job->values = (char *)batons;
+    if (may_use_threads) weft_cpu_schedule(job, &pattern);
+    else run(job, 0, job->blocks);
+    job->values = NULL;
+    return batons[job->blocks % BATONS].before;
+}
