@@ -1,5 +1,4 @@
-/* weft_atomic_add and its kin on a GPU. Lanes that mean the same object join their operands first.
- */
+/* weft_atomic_add and its kin on a GPU. Lanes with the same object join their operands first. */
 #include "crowd.h"
 
 static bool hardware_has(weft_object o, const weft_step *step) {
@@ -7,16 +6,11 @@ static bool hardware_has(weft_object o, const weft_step *step) {
            (step->operation < WEFT_MUL || (step->kind != WEFT_REAL && step->operation > WEFT_MUL));
 }
 
-#define AS(type, builtin)                             \
-    weft_word_from(&(type){builtin((type *)o.address, \
-                                   ((union {          \
-                                       uint64_t w;    \
-                                       type value;    \
-                                   }){operand})       \
-                                       .value,        \
-                                   order)},           \
-                   sizeof(type))
-#define BY_SIZE(narrow, wide, builtin) (o.size == 4 ? AS(narrow, builtin) : AS(wide, builtin))
+#define AS(type, word, builtin) \
+    __builtin_bit_cast(word,    \
+                       builtin((type *)o.address, __builtin_bit_cast(type, (word)operand), order))
+#define BY_SIZE(narrow, wide, builtin) \
+    (o.size == 4 ? AS(narrow, uint32_t, builtin) : AS(wide, uint64_t, builtin))
 
 static uint64_t in_hardware(weft_object o, const weft_step *step, uint64_t operand,
                             weft_order order) {

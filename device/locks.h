@@ -2,7 +2,7 @@
 #ifndef WEFT_DEVICE_LOCKS_H
 #define WEFT_DEVICE_LOCKS_H
 
-#include <weft/detail/atomic_objects.h>
+#include <weft/detail/atomic_words.h>
 
 /* A lock is held by the ticket whose number equals `served`, and free if none is drawn. */
 typedef struct {

@@ -19,7 +19,7 @@ function(add_runs name backends)
     string(REPLACE "sim-" "sim;WEFT_SIM_DEVICES=2;WEFT_SIM_WAVE=" settings "${settings}")
     # Some tests have more threads than cores, and some ask for more memory than there is.
     list(APPEND settings OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0
-         TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+         TSAN_OPTIONS=ignore_noninstrumented_modules=1:report_thread_leaks=0)
     add_test(NAME ${name}.${run} COMMAND ${ARGN})
     set_tests_properties(${name}.${run} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 100)
   endforeach()

@@ -140,12 +140,27 @@ TEST(any_body_may_use_it) {
     for (int i = 1; i <= COUNT / 3; i++) assert_same_bits(x[3 * i - 1], i * 0.1);
 }
 
+WEFT_TEAM_REDUCE(in_teams, team, (weft_exact_sum_f64, sum)) {
+    weft_exact_add(sum, weft_team_rank(team) == 1 ? 0.1 : (1 - weft_team_rank(team)) * 0x1p80);
+}
+
+WEFT_REDUCE_ARRAY(in_arrays, (i), (weft_exact_sum_f64, sums)) {
+    weft_exact_add(&sums[i % 2], i % 3 == 1 ? 0.1 : (double)(1 - i % 3) * 0x1p80);
+}
+
+TEST(teams_and_arrays_may_use_it) {
+    weft_exact sums[3];
+    weft_reduce(weft_par, weft_league(50, .team_size = 3), in_teams, &sums[2]);
+    weft_reduce_array(weft_par, weft_range(300), in_arrays, sums, 2);
+    for (int k = 0; k < 3; k++) assert_same_bits(weft_exact_value(&sums[k]), 50 * 0.1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(nothing_is_lost_in_any_order), CASE(ties_round_to_even),
         CASE(only_the_end_can_overflow),    CASE(cancelling_terms_leave_the_rest),
         CASE(sums_round_as_integers_do),    CASE(digits_carry_when_they_overflow),
-        CASE(any_body_may_use_it),
+        CASE(any_body_may_use_it),          CASE(teams_and_arrays_may_use_it),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

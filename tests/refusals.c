@@ -81,6 +81,9 @@ TEST(each_hazard_is_refused_with_its_line) {
         {"int f(int n, ...) { va_list v; va_start(v, n); n = va_arg(v, int); va_end(v); return n; "
          "}",
          "out[i] = f(1, 2);", "variable arguments"},
+        {"double total;", "weft_atomic_add(&total, 1);", "a write to the host's variable total"},
+        {"struct { double a[3]; } big;", "weft_atomic_store(&big, weft_atomic_load(&big));",
+         "a write to the host's variable big"},
         {"typedef struct { _Atomic struct { char c[3]; } a; char after; double d; } s;",
          "out[i] = ((s *)p)->after;", "an _Atomic struct of odd size"},
         {"", "printf(\"%n\", p);", "the printf conversion %n"},
@@ -181,7 +184,7 @@ TEST(a_loop_on_host_threads_is_refused_and_an_atomic_kept) {
     write_kernel("WEFT_FOR", "", "_Pragma(\"omp atomic\") *out += 1;");
     if (!WITH_CUDA) skip();
     succeeds("weftcc --weft-targets=compute_70 -fopenmp app.c && grep -q "
-             "'atom.relaxed.sys.add.f64' a.out");
+             "'relaxed.sys.global.add.f64' a.out");
 }
 
 TEST(fast_math_still_calls_the_library) {

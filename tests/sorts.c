@@ -95,6 +95,22 @@ TEST(large_sorts_are_stable) {
                             : 300000);
 }
 
+WEFT_FOR(cycle, (i), (uint8_t *, keys)) { keys[i] = (uint8_t)(i * 37); }
+WEFT_REDUCE(count_misplaced, (i), (weft_sum_i64, wrong), (const uint8_t *, keys), (int64_t, each)) {
+    *wrong += keys[i] != i / each;
+}
+
+TEST(places_may_pass_32_bits) {
+    if (!on_gpu() || backend_in_use() == WEFT_SIM) skip(); /* it takes 9 GB */
+    const int64_t each = (1 << 24) + 12345, count = 256 * each;
+    uint8_t *keys = device_array(count, sizeof *keys);
+    int64_t wrong = -1;
+    weft_for(weft_par, weft_range(count), cycle, keys);
+    weft_sort(weft_par, keys, count);
+    weft_reduce(weft_par, weft_range(count), count_misplaced, &wrong, keys, each);
+    assert_int_equal(wrong, 0);
+}
+
 TEST(nans_come_last_and_zeros_tie) {
     const float keys[] = {NAN, 0, INFINITY, -NAN, -0.0F, -INFINITY, -1};
     float *sorted = uploaded(keys, 7, sizeof *keys);
@@ -162,7 +178,7 @@ int main(void) {
         CASE(small_sorts_are_stable),          CASE(large_sorts_are_stable),
         CASE(nans_come_last_and_zeros_tie),    CASE(bounds_count_the_keys_before),
         CASE(a_bound_takes_a_key_of_any_type), CASE(values_may_be_rows),
-        CASE(bad_arrays_are_refused),
+        CASE(places_may_pass_32_bits),         CASE(bad_arrays_are_refused),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

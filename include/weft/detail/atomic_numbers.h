@@ -22,6 +22,12 @@ typedef struct {
     weft_number_kind kind;
 } weft_step;
 
+#if __FINITE_MATH_ONLY__
+#define WEFT_IS_NAN(x) false
+#else
+#define WEFT_IS_NAN __builtin_isnan
+#endif
+
 // clang-format off
 
 /* `result` is an expression in the operation `op`, the value `a` and the operand `b`. */
@@ -37,7 +43,7 @@ typedef struct {
 #define WEFT_ARITHMETIC(a, b) (op == WEFT_ADD ? (a) + (b) : op == WEFT_SUB ? (a) - (b) : (a) * (b))
 #define WEFT_OPERAND_WINS     (op == WEFT_MIN ? b < a : b > a)
 #define WEFT_REAL_RESULT                                                                           \
-    op < WEFT_MIN ? WEFT_ARITHMETIC(a, b) : WEFT_OPERAND_WINS || __builtin_isnan(a) ? b : a
+    op < WEFT_MIN ? WEFT_ARITHMETIC(a, b) : WEFT_OPERAND_WINS || WEFT_IS_NAN(a) ? b : a
 #define WEFT_INTEGER_RESULT(wide)                                                                  \
     op < WEFT_MIN    ? WEFT_ARITHMETIC((wide)a, (wide)b)                                           \
     : op < WEFT_AND  ? (wide)(WEFT_OPERAND_WINS ? b : a)                                           \

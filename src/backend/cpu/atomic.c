@@ -6,7 +6,7 @@
 #include <string.h>
 #include <weft/atomic.h>
 
-enum { SHORTEST_TICKS = 128, MOST_DOUBLINGS = 9, CALM_TICKS = 4096, WAITS_BEFORE_YIELD = 6 };
+enum { SHORTEST_TICKS = 128, MOST_DOUBLINGS = 9, CALM_TICKS = 32768, WAITS_BEFORE_YIELD = 6 };
 
 /* Test-and-set, since with more threads than cores a queue would wait for those that sleep. */
 static _Alignas(64) uint32_t locks[WEFT_LOCKS];
@@ -51,6 +51,10 @@ void weft_cpu_await_lock(uint32_t *lock) {
         if (waits < WAITS_BEFORE_YIELD) weft_cpu_back_off();
         else sched_yield();
 }
+
+#ifdef __clang__ /* which warns of the calls of libatomic */
+#pragma clang diagnostic ignored "-Watomic-alignment"
+#endif
 
 void weft_cpu_load_pair(const void *object, void *value, weft_order order) {
     __uint128_t pair;
