@@ -11,7 +11,7 @@ enum {
     SCAN_BYTES = 188, /* per thread: the most that fits in the 48 KiB which any group may have */
     MOST_SCAN_ITEMS = 47,
     MOST_SCATTER_ITEMS = 4, /* each has its own copy of an atomic */
-    SELECTION_BYTES = 160,
+    SELECTION_BYTES = 176,
     MOST_SELECTION_ITEMS = 32,
     LARGE_SCAN_ITEMS = 16,    /* in a loop, to spread the cost of a large value's joins */
     MOST_DELAYED_STORES = 16, /* each holds an address and a value in registers */

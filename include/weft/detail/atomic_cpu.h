@@ -5,7 +5,7 @@
 #include <weft/detail/atomic_words.h>
 
 WEFT_API extern uint32_t *const weft_cpu_locks;
-WEFT_API __attribute__((cold)) void weft_cpu_await_lock(uint32_t *lock);
+WEFT_API __attribute__((cold)) void weft_cpu_take_lock(uint32_t *lock);
 WEFT_API __attribute__((cold)) void weft_cpu_back_off(void);
 WEFT_API void weft_cpu_load_pair(const void *object, void *value, weft_order order);
 WEFT_API bool weft_cpu_swap_pair(void *object, void *expected, const void *desired);
@@ -82,7 +82,7 @@ WEFT_INLINE void weft_cpu_update(const weft_object *o, weft_apply *apply, const 
         return;
     }
     uint32_t *lock = &weft_cpu_locks[weft_lock_number((uintptr_t)o->address)];
-    while (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE)) weft_cpu_await_lock(lock);
+    if (__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE)) weft_cpu_take_lock(lock);
     if (old) __builtin_memcpy(old, o->address, o->size);
     apply(o->address, argument);
     __atomic_store_n(lock, 0, __ATOMIC_RELEASE);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <weft/atomic.h>
 
-enum { SHORTEST_TICKS = 128, MOST_DOUBLINGS = 9, CALM_TICKS = 32768, WAITS_BEFORE_YIELD = 6 };
+enum { SHORTEST_TICKS = 128, MOST_DOUBLINGS = 9, CALM_TICKS = 32768 };
 
 /* Test-and-set, since with more threads than cores a queue would wait for those that sleep. */
 static _Alignas(64) uint32_t locks[WEFT_LOCKS];
@@ -22,34 +22,40 @@ __attribute__((constructor)) static void survive_fork(void) {
     pthread_atfork(NULL, NULL, release_all_in_child);
 }
 
-static void relax(void) {
+/* Returns the time after. */
+static uint64_t rest_from(uint64_t start, uint64_t doublings) {
+    uint64_t now;
+    do {
 #ifdef __x86_64__
-    __builtin_ia32_pause();
+        __builtin_ia32_pause();
 #else
-    __asm__ volatile("isb");
+        __asm__ volatile("isb");
 #endif
+    } while ((now = weft_cpu_ticks()) - start < (uint64_t)SHORTEST_TICKS << doublings);
+    return now;
 }
 
 /*
  * While the losers stay away, the winner keeps the cache line and makes many updates. A thread's
- * pause doubles while it keeps colliding, from one atomic to the next, and shrinks with calm.
+ * rest doubles while it keeps colliding, from one atomic to the next, and shrinks with calm.
  */
 void weft_cpu_back_off(void) {
     static _Thread_local uint64_t last_end, doublings;
     const uint64_t start = weft_cpu_ticks(), calm = (start - last_end) / CALM_TICKS;
-    doublings = calm == 0          ? doublings + (doublings < MOST_DOUBLINGS)
-                : doublings > calm ? doublings - calm
-                                   : 0;
-    do relax();
-    while ((last_end = weft_cpu_ticks()) - start < (uint64_t)SHORTEST_TICKS << doublings);
+    if (calm == 0) doublings += doublings < MOST_DOUBLINGS;
+    else doublings = doublings > calm ? doublings - calm : 0;
+    last_end = rest_from(start, doublings);
 }
 
-void weft_cpu_await_lock(uint32_t *lock) {
-    weft_cpu_back_off();
-    for (int waits = 0; __atomic_load_n(lock, __ATOMIC_RELAXED);
-         waits += waits < WAITS_BEFORE_YIELD)
-        if (waits < WAITS_BEFORE_YIELD) weft_cpu_back_off();
+/* Threads meet at locks far more often, so here each wait starts afresh. */
+void weft_cpu_take_lock(uint32_t *lock) {
+    for (uint64_t doublings = 1;; doublings += doublings <= MOST_DOUBLINGS) {
+        if (doublings <= MOST_DOUBLINGS) rest_from(weft_cpu_ticks(), doublings);
         else sched_yield();
+        if (!__atomic_load_n(lock, __ATOMIC_RELAXED) &&
+            !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
+            return;
+    }
 }
 
 #ifdef __clang__ /* which warns of the calls of libatomic */
