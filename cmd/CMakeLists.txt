@@ -35,7 +35,7 @@ add_custom_command(TARGET weft_attach POST_BUILD VERBATIM
 add_executable(weft-lower
   lower/amdgcn.c lower/amdgcn_memory.c lower/atomics.c lower/captures.c lower/check.c lower/context.c
   lower/entry.c lower/flatten.c lower/flow.c lower/image.c lower/ir.c lower/isolate.c lower/load.c
-  lower/main.c lower/math.c lower/nvptx.c lower/origins.c lower/overlap.c lower/print.c lower/ptxas.c lower/sim.c
+  lower/main.c lower/math.c lower/narrow_stores.c lower/nvptx.c lower/origins.c lower/overlap.c lower/print.c lower/ptxas.c lower/sim.c
   lower/sim_checks.c lower/sim_early.c lower/stack.c lower/target.c lower/trail.c lower/values.c lower/variables.c
   lower/weigh.c lower/wrapping_loops.c)
 target_link_libraries(weft-lower PRIVATE weft_tool weft_llvm)

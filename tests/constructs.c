@@ -277,6 +277,32 @@ WEFT_FOR(count_down, (n), (const double *, x), (double *, sums)) {
     sums[n] = forward + backward;
 }
 
+#define SQUEEZED(name, alignment)                                \
+    typedef struct __attribute__((packed, aligned(alignment))) { \
+        double wide;                                             \
+        float narrow;                                            \
+    } name
+SQUEEZED(in_bytes, 1);
+SQUEEZED(in_halves, 2);
+SQUEEZED(in_words, 4);
+
+WEFT_FOR(fill_squeezed, (i), (in_bytes *, a), (in_halves *, b), (in_words *, c)) {
+    a[i].wide += 1.1, b[i].wide += 1.2, c[i].wide += 1.3;
+    a[i].narrow += 1.1F, b[i].narrow += 1.2F;
+}
+
+TEST(reals_are_stored_in_pieces) {
+    in_bytes *a = device_array(1, sizeof *a);
+    in_halves *b = device_array(1, sizeof *b);
+    in_words *c = device_array(1, sizeof *c);
+    weft_for(weft_par, weft_range(1), fill_squeezed, a, b, c);
+    a = downloaded(a, 1, sizeof *a);
+    b = downloaded(b, 1, sizeof *b);
+    c = downloaded(c, 1, sizeof *c);
+    assert_true(a->wide == 1.1 && b->wide == 1.2 && c->wide == 1.3);
+    assert_true(a->narrow == 1.1F && b->narrow == 1.2F);
+}
+
 TEST(loops_stop_when_their_counters_wrap) {
     enum { MOST = 200, READ = 2 * MOST };
     double *x = device_array(READ, sizeof *x), *sums = device_array(MOST, sizeof *sums);
@@ -301,6 +327,7 @@ int main(void) {
         CASE(atomics_on_locals),
         CASE(atomics_keep_their_ordering),
         CASE(loops_stop_when_their_counters_wrap),
+        CASE(reals_are_stored_in_pieces),
     };
     require_backend();
     return cmocka_run_group_tests(tests, NULL, NULL);

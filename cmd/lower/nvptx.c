@@ -89,6 +89,6 @@ bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list ke
     optimise_with_math(&program, kernels, &nvidia,
                        WORDS(text_of("%s/nvvm/libdevice/libdevice.10.bc", r->cuda_home)));
     keep_wrapping_loops_rolled(&program);
-    return spend_spare_registers(r, keep_only_lines(emit_verified(&program, LLVMAssemblyFile)),
-                                 kernels);
+    const bytes ptx = keep_only_lines(emit_verified(&program, LLVMAssemblyFile));
+    return spend_spare_registers(r, cut_before_narrow_stores(ptx), kernels);
 }

@@ -43,6 +43,7 @@ bytes emit_verified(const gpu_program *program, LLVMCodeGenFileType type);
 LLVMTargetMachineRef nvidia_machine(words targets);
 bytes compile_to_ptx(const request *r, const gpu_program *bodies, kernel_list kernels);
 void keep_wrapping_loops_rolled(const gpu_program *program); /* wrapping_loops.c */
+bytes cut_before_narrow_stores(bytes ptx);                   /* narrow_stores.c */
 
 /* ptxas.c */
 bytes spend_spare_registers(const request *r, bytes ptx, kernel_list kernels);

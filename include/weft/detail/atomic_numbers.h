@@ -34,11 +34,9 @@ typedef struct {
 #define WEFT_DEFINE_STEP(suffix, type, result)                                                     \
     __extension__ WEFT_CALLBACK void weft_step_##suffix(void *value, const void *step) {           \
         const weft_operation op = ((const weft_step *)step)->operation;                            \
-        type a, b;                                                                                 \
-        __builtin_memcpy(&a, value, sizeof a);                                                     \
-        __builtin_memcpy(&b, ((const weft_step *)step)->operand, sizeof b);                        \
-        a = (type)(result);                                                                        \
-        __builtin_memcpy(value, &a, sizeof a);                                                     \
+        typedef type __attribute__((may_alias)) number;                                            \
+        const type a = *(number *)value, b = *(const number *)((const weft_step *)step)->operand;  \
+        *(number *)value = (type)(result);                                                         \
     }
 #define WEFT_ARITHMETIC(a, b) (op == WEFT_ADD ? (a) + (b) : op == WEFT_SUB ? (a) - (b) : (a) * (b))
 #define WEFT_OPERAND_WINS     (op == WEFT_MIN ? b < a : b > a)
