@@ -34,11 +34,6 @@ weft_status weft_check_array(weft_site site, const char *role, const void *array
                      role);
 }
 
-bool weft_arrays_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
-    return a_bytes && b_bytes &&
-           ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
-}
-
 weft_status weft_refuse_to(weft_status status, const char *verb, const weft_kernel *kernel) {
     if (status == WEFT_DEVICE_FAULT) return weft_report(status);
     if (kernel)

@@ -15,8 +15,6 @@ weft_status weft_place_array(const char *role, const void *array, int64_t count,
 weft_status weft_check_array(weft_site site, const char *role, const void *array, int64_t count,
                              size_t size);
 
-bool weft_arrays_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes);
-
 /* Reports a failed check as "cannot <verb>: ...", with the name of a kernel unless that is NULL. */
 weft_status weft_refuse_to(weft_status status, const char *verb, const weft_kernel *kernel);
 

@@ -1,4 +1,5 @@
 #include "algorithms/arrays.h"
+#include "base/arithmetic.h"
 #include "base/error.h"
 
 #include <weft/select.h>
@@ -11,9 +12,9 @@ static weft_status check(weft_site site, const weft_selection *plan, int64_t cou
     if (!kept)
         return weft_fail(WEFT_BAD_ARGUMENT,
                          "the pointer for the count is NULL; pass a variable's address");
-    const int64_t stored = plan->capacity < count ? plan->capacity : count;
+    const int64_t stored = weft_min(plan->capacity, count);
     if (plan->to == plan->from ||
-        !weft_arrays_overlap(plan->to, (size_t)stored * size, plan->from, (size_t)count * size))
+        !weft_overlap(plan->to, (size_t)stored * size, plan->from, (size_t)count * size))
         return WEFT_OK;
     return weft_fail(WEFT_BAD_ARGUMENT,
                      "the output overlaps the input; make it the same array, or another");

@@ -67,8 +67,8 @@ static weft_status check(weft_site site, const weft_sort_arrays *a) {
     weft_status status = weft_check_array(site, "the keys", a->keys[0], a->count, a->type.size);
     if (!status && a->value_size)
         status = weft_check_array(site, "the values", a->values[0], a->count, a->value_size);
-    if (status || !weft_arrays_overlap(a->keys[0], (size_t)a->count * a->type.size, a->values[0],
-                                       (size_t)a->count * a->value_size))
+    if (status || !weft_overlap(a->keys[0], (size_t)a->count * a->type.size, a->values[0],
+                                (size_t)a->count * a->value_size))
         return status;
     return weft_fail(WEFT_BAD_ARGUMENT, "the keys overlap the values; give each its own array");
 }

@@ -16,8 +16,9 @@ static inline int64_t weft_ceil_div(int64_t n, int64_t divisor) {
 /* Rounds down, for n >= 1. */
 static inline int weft_log2(int64_t n) { return 63 - __builtin_clzll((uint64_t)n); }
 
-static inline bool weft_overlap(const void *a, const void *b, size_t bytes) {
-    return (uintptr_t)a - (uintptr_t)b < bytes || (uintptr_t)b - (uintptr_t)a < bytes;
+static inline bool weft_overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
+    return a_bytes && b_bytes &&
+           ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
 }
 
 #endif

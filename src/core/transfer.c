@@ -118,7 +118,7 @@ static weft_status copy(weft_policy policy, void *to, const void *from, size_t b
         status = weft_gpu_copy(mover.site.queue, to, from, bytes);
         return status || !mover.must_wait ? status : weft_gpu_wait(mover.site.queue);
     }
-    if (weft_overlap(to, from, bytes)) memmove(to, from, bytes);
+    if (weft_overlap(to, bytes, from, bytes)) memmove(to, from, bytes);
     else weft_host_copy(mover.site, to, from, bytes);
     return WEFT_OK;
 }

@@ -87,7 +87,7 @@ static int copy_overlapping(const weft_queue *queue, char *to, const char *from,
 
 static int copy(const weft_queue *queue, void *to, const void *from, size_t bytes) {
     const weft_driver *driver = queue->device->driver;
-    if (weft_overlap(to, from, bytes)) return copy_overlapping(queue, to, from, bytes);
+    if (weft_overlap(to, bytes, from, bytes)) return copy_overlapping(queue, to, from, bytes);
     /* One GPU has no mapping of another's pool, so the driver must be told whose each side is. */
     const weft_device *target = weft_device_if_open(weft_gpu_holder_of(weft_gpu_locate(to)));
     const weft_device *source =
