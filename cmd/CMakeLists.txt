@@ -17,7 +17,15 @@ add_executable(weft-info weft-info/main.c)
 target_link_libraries(weft-info PRIVATE weft)
 weft_use_weftcc(weft-info --weft-targets=${WEFT_ALL_TARGETS})
 
-install(TARGETS weftcc weft-info DESTINATION bin)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+add_executable(weftrun weftrun/binding.c weftrun/main.c weftrun/options.c weftrun/output.c weftrun/start.c
+                       weftrun/supervise.c ../src/base/patience.c ../src/transport/job.c)
+target_include_directories(weftrun PRIVATE . ../include ../src)
+target_link_libraries(weftrun PRIVATE PkgConfig::hwloc Threads::Threads)
+
+install(TARGETS weftcc weftrun weft-info DESTINATION bin)
 
 if(NOT WEFT_WITH_GPU)
   return()

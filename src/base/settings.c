@@ -28,7 +28,7 @@ static const choice switches[] = {{"1", 1},   {"on", 1},    {"true", 1}, {"yes",
                                   {"off", 0}, {"false", 0}, {"no", 0},   {NULL, 0}};
 
 static const char *const local_rank_variables[] = {
-    "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",    "MV2_COMM_WORLD_LOCAL_RANK",
+    "WEFT_PE", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",    "MV2_COMM_WORLD_LOCAL_RANK",
     "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"};
 
 const char *weft_backend_name(weft_backend backend) {
@@ -37,29 +37,31 @@ const char *weft_backend_name(weft_backend backend) {
     return "hot";
 }
 
-typedef struct {
-    const char *text;
-    int length; /* 0 if the variable is unset or blank */
-} trimmed;
-
-static trimmed lookup(const char *variable) {
+weft_trimmed weft_setting_text(const char *variable) {
     const char *text = getenv(variable);
-    if (!text) return (trimmed){"", 0};
+    if (!text) return (weft_trimmed){"", 0};
     while (isspace((unsigned char)*text)) text++;
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1])) length--;
-    return (trimmed){text, (int)length};
+    return (weft_trimmed){text, (int)length};
 }
 
-/* Like read_number, leaves *value alone if the variable is unset. */
-static weft_status read_choice(const char *variable, const choice *choices, int *value) {
-    trimmed given = lookup(variable);
-    if (!given.length) return WEFT_OK;
+static const choice *find_choice(weft_trimmed given, const choice *choices) {
     for (const choice *c = choices; c->word; c++)
-        if (!strncasecmp(given.text, c->word, (size_t)given.length) && !c->word[given.length]) {
-            *value = c->value;
-            return WEFT_OK;
-        }
+        if (!strncasecmp(given.text, c->word, (size_t)given.length) && !c->word[given.length])
+            return c;
+    return NULL;
+}
+
+/* Like weft_setting_number, leaves *value alone if the variable is unset. */
+static weft_status read_choice(const char *variable, const choice *choices, int *value) {
+    weft_trimmed given = weft_setting_text(variable);
+    if (!given.length) return WEFT_OK;
+    const choice *found = find_choice(given, choices);
+    if (found) {
+        *value = found->value;
+        return WEFT_OK;
+    }
     weft_error_set("%s=\"%.*s\" is unknown; unset it, or use one of:", variable, given.length,
                    given.text);
     for (const choice *c = choices; c->word; c++)
@@ -67,8 +69,8 @@ static weft_status read_choice(const char *variable, const choice *choices, int 
     return WEFT_BAD_SETTING;
 }
 
-static weft_status read_number(const char *variable, int least, int most, int *value) {
-    trimmed given = lookup(variable);
+weft_status weft_setting_number(const char *variable, int least, int most, int *value) {
+    weft_trimmed given = weft_setting_text(variable);
     if (!given.length) return WEFT_OK;
     char *end;
     long long number = strtoll(given.text, &end, 10);
@@ -80,6 +82,11 @@ static weft_status read_number(const char *variable, int least, int most, int *v
                    given.length, given.text, least);
     if (most < INT_MAX) weft_error_append(" to %d", most);
     return WEFT_BAD_SETTING;
+}
+
+bool weft_setting_is_off(weft_trimmed given) {
+    const choice *found = find_choice(given, switches);
+    return found && !found->value;
 }
 
 static weft_isa best_isa(void) {
@@ -101,23 +108,23 @@ static weft_status read_all(void) {
     weft_settings s = {
         .device = -1, .stack_bytes = 16 << 10, .sim_wave = 32, .sim_seed = 1, .sim_devices = 1};
     weft_status status = read_choice("WEFT_BACKEND", backends, &backend);
-    if (!status) status = read_number("WEFT_DEVICE", 0, INT_MAX, &s.device);
+    if (!status) status = weft_setting_number("WEFT_DEVICE", 0, INT_MAX, &s.device);
     if (!status) status = read_choice("WEFT_CPU_ISA", isas, &isa);
     if (!status) status = read_choice("WEFT_SYNC", switches, &sync);
     if (!status)
-        status = read_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
+        status = weft_setting_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
     if (!status) status = read_choice("WEFT_SIM_WAVE", waves, &s.sim_wave);
-    if (!status) status = read_number("WEFT_SIM_SEED", 0, INT_MAX, &s.sim_seed);
-    if (!status) status = read_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);
+    if (!status) status = weft_setting_number("WEFT_SIM_SEED", 0, INT_MAX, &s.sim_seed);
+    if (!status) status = weft_setting_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);
     const size_t launchers = sizeof local_rank_variables / sizeof *local_rank_variables;
     for (size_t k = 0; k < launchers && !status && rank < 0; k++)
-        status = read_number(local_rank_variables[k], 0, INT_MAX, &rank);
+        status = weft_setting_number(local_rank_variables[k], 0, INT_MAX, &rank);
     if (status) return status;
     s.backend = (weft_backend)backend;
     s.local_rank = rank < 0 ? 0 : rank;
     s.isa = (weft_isa)(isa < best ? isa : best);
     s.sync = sync;
-    s.omp_schedule_is_set = lookup("OMP_SCHEDULE").length > 0;
+    s.omp_schedule_is_set = weft_setting_text("OMP_SCHEDULE").length > 0;
     weft_setting = s;
     return WEFT_OK;
 }

@@ -23,6 +23,17 @@ extern weft_settings weft_setting;
 weft_status weft_settings_load(void);
 void weft_settings_forget(void);
 
+typedef struct {
+    const char *text;
+    int length; /* 0 if the variable is unset or blank */
+} weft_trimmed;
+
+weft_trimmed weft_setting_text(const char *variable);
+bool weft_setting_is_off(weft_trimmed given);
+
+/* Leaves *value alone if the variable is unset. */
+weft_status weft_setting_number(const char *variable, int least, int most, int *value);
+
 const char *weft_backend_name(weft_backend backend);
 
 #endif

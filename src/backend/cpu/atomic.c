@@ -1,5 +1,6 @@
 /* What the host's atomics cannot do inline: locks, waiting, and objects of 16 bytes. */
 #include "backend/cpu/job.h"
+#include "base/patience.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -25,13 +26,8 @@ __attribute__((constructor)) static void survive_fork(void) {
 /* Returns the time after. */
 static uint64_t rest_from(uint64_t start, uint64_t doublings) {
     uint64_t now;
-    do {
-#ifdef __x86_64__
-        __builtin_ia32_pause();
-#else
-        __asm__ volatile("isb");
-#endif
-    } while ((now = weft_cpu_ticks()) - start < (uint64_t)SHORTEST_TICKS << doublings);
+    do weft_pause();
+    while ((now = weft_cpu_ticks()) - start < (uint64_t)SHORTEST_TICKS << doublings);
     return now;
 }
 

@@ -7,13 +7,13 @@
  * and then keeps its threads.
  */
 #include "backend/cpu/cpu.h"
+#include "base/patience.h"
 #include "backend/cpu/job.h"
 
 #include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sys/single_threaded.h>
-#include <time.h>
 
 enum {
     FORK_TICKS = 4000, /* what waking the threads costs, before each one's own part */
@@ -47,9 +47,7 @@ uint64_t weft_cpu_ticks(void) {
 #ifdef __x86_64__
     return __builtin_ia32_rdtsc();
 #else
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 3 * ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec);
+    return 3 * (uint64_t)weft_nanoseconds();
 #endif
 }
 

@@ -1,4 +1,5 @@
 #include "backend/sim/stream.h"
+#include "base/patience.h"
 #include "backend/sim/memory.h"
 #include "base/settings.h"
 
@@ -36,12 +37,6 @@ struct weft_sim_device {
     bool is_closing;
     weft_fault_report fault; /* its text is NULL until there is one */
 };
-
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECOND_NS + time.tv_nsec;
-}
 
 static void wait_until(pthread_cond_t *condition, weft_sim_device *device, int64_t time) {
     pthread_cond_clockwait(condition, &device->lock, CLOCK_MONOTONIC,
@@ -117,7 +112,7 @@ static bool is_ready(const weft_sim_stream *stream) {
 
 /* The streams take turns, so a kernel that waits for another's does not starve it. */
 static weft_sim_stream *next_ready(weft_sim_device *device) {
-    if (device->deadline && now() >= device->deadline) {
+    if (device->deadline && weft_nanoseconds() >= device->deadline) {
         device->deadline = 0;
         for (weft_sim_stream *s = device->streams; s; s = s->next) s->wanted = s->submitted;
     }
@@ -268,7 +263,7 @@ int weft_sim_submit(weft_sim_stream *stream, weft_sim_operation operation) {
     stream->last = op;
     stream->submitted++;
     if (!device->deadline) {
-        device->deadline = now() + DELAY_NS;
+        device->deadline = weft_nanoseconds() + DELAY_NS;
         pthread_cond_signal(&device->has_work);
     }
     const int code = code_of(device);
@@ -289,7 +284,7 @@ int weft_sim_stream_poll(weft_sim_stream *stream) {
     pthread_mutex_lock(&device->lock);
     want(stream, stream->submitted);
     if (stream->done < stream->submitted)
-        wait_until(&device->has_progress, device, now() + POLL_NS);
+        wait_until(&device->has_progress, device, weft_nanoseconds() + POLL_NS);
     const int code = code_of(device);
     pthread_mutex_unlock(&device->lock);
     return code;

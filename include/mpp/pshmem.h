@@ -1,0 +1,2 @@
+/* A deprecated place for this header, which OpenSHMEM still requires. */
+#include <pshmem.h>

@@ -1,0 +1,37 @@
+/*
+ * The collectives with data. Data that fits a note travels in one meeting. Anything larger is read
+ * where it lies, between two: after the first all sources are ready, and after the second free.
+ */
+#ifndef WEFT_SHMEM_DATA_COLLECTIVES_H
+#define WEFT_SHMEM_DATA_COLLECTIVES_H
+
+#include "shmem/combiners.h"
+#include "shmem/meetings.h"
+#include "shmem/strided.h"
+
+void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source, size_t bytes,
+                          int root, bool writes_at_root);
+void weft_shmem_collect(weft_shmem_group group, void *dest, const void *source, size_t bytes,
+                        bool is_fixed);
+
+/* `shape` is that of what one PE sends to one other. */
+void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source, weft_shmem_strides shape);
+
+/* Whose elements a PE's result takes in. */
+typedef enum { WEFT_SHMEM_ALL_PES, WEFT_SHMEM_THROUGH_MINE, WEFT_SHMEM_BEFORE_MINE } weft_shmem_reach;
+
+/* Reductions and scans. Elements are always combined in the order of their PEs' ranks. */
+void weft_shmem_fold(weft_shmem_group group, void *dest, const void *source, size_t count,
+                     size_t size, weft_shmem_combine *combine, weft_shmem_reach reach);
+
+/* Ends the job unless these bytes are symmetric. */
+static inline char *weft_shmem_in_member(weft_shmem_group group, int rank, const void *address,
+                                         size_t bytes, bool is_written) {
+    return weft_shmem_in_pe(group.call, weft_shmem_member(group.team->members, rank), address, bytes, is_written);
+}
+
+/* Finishes the kernels, and checks the arrays. SHMEM_DEBUG also compares them, and `extra`. */
+void weft_shmem_begin(weft_shmem_group group, void *dest, size_t dest_bytes, const void *source,
+                      size_t source_bytes, const weft_shmem_argument *extra, int count);
+
+#endif

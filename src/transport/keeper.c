@@ -1,0 +1,46 @@
+/* A signal handler could not flush streams safely, so a thread does. */
+#include "base/error.h"
+#include "transport/node.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_t keeper;
+static atomic_bool is_wanted;
+
+static void *keep(void *unused) {
+    weft_job *job = weft_node.job;
+    const int pe = weft_node.pe;
+    for (unsigned heard; heard = job->seats[pe].bell, is_wanted;) {
+        if (job->is_ending && weft_job_quitter(job) != pe) {
+            fflush(stdout); /* first, since a thread that reads input can block the rest */
+            fflush(NULL);
+            _exit(EXIT_FAILURE);
+        }
+        weft_job_await_bell(job, pe, heard);
+    }
+    return unused;
+}
+
+weft_status weft_keeper_start(void) {
+    if (weft_node.job->n_pes == 1) return WEFT_OK;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    is_wanted = true;
+    const int error = pthread_create(&keeper, NULL, keep, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error) return WEFT_OK;
+    is_wanted = false;
+    return weft_fail(WEFT_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+}
+
+void weft_keeper_stop(void) {
+    if (!atomic_exchange(&is_wanted, false)) return;
+    weft_job_ring(weft_node.job, weft_node.pe);
+    pthread_join(keeper, NULL);
+}
