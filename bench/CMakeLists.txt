@@ -17,3 +17,5 @@ set(WEFT_BENCH_MARCH native CACHE STRING "The processor that the SIMD benchmark 
 weft_add_program(bench-simd simd.c)
 target_compile_options(bench-simd PRIVATE -march=${WEFT_BENCH_MARCH})
 target_link_libraries(bench-simd PRIVATE bench_harness)
+
+weft_add_program(bench-shmem shmem/main.c shmem/transfers.c shmem/collectives.c)

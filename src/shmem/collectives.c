@@ -85,7 +85,8 @@ void weft_shmem_collect(weft_shmem_group group, void *dest, const void *source, 
         are_all_enclosed &= is_enclosed(bytes_from(group, rank));
     }
     char *to = weft_shmem_in_pe(group.call, weft_node.pe, dest, total, true);
-    if (weft_overlap(to, total, source, bytes) && source != to + before_mine)
+    const bool minds_overlap = !are_all_enclosed || weft_shmem_setting.is_debugging;
+    if (minds_overlap && weft_overlap(to, total, source, bytes) && source != to + before_mine)
         weft_shmem_die(group.call, "dest and source overlap");
     for (int rank = 0; total && rank < size; to += bytes_from(group, rank++))
         receive(group, rank, to, source, bytes_from(group, rank));

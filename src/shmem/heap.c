@@ -1,5 +1,6 @@
 /* The collective calls that allocate and free. PEs that disagree on one always get an error. */
 #include "shmem/heap.h"
+#include "base/arithmetic.h"
 #include "shmem/backing.h"
 
 #include <string.h>
@@ -42,7 +43,7 @@ static bool is_over_limit(size_t more) {
 /* Meets again if it needs memory. Otherwise a PE that is ahead can already write to the block. */
 static bool make_usable(weft_shmem_group world, const weft_block *block) {
     if (!weft_backing_provide(world, &arena, block)) return false;
-    const size_t end = block->offset + block->bytes;
+    const size_t end = (size_t)weft_round_up((int64_t)(block->offset + block->bytes), 4096);
     if (end > weft_node_map.heap.bytes)
         __atomic_store_n(&weft_node_map.heap.bytes, end, __ATOMIC_RELAXED);
     return true;
