@@ -119,6 +119,8 @@ void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source,
     }
     weft_shmem_meet(group);
     const size_t share = shape.blocks * shape.size;
+    for (int rank = 0; is_short && rank < size; rank++)
+        weft_shmem_expect((const char *)weft_shmem_note_of(group, rank) + (size_t)me * share, share);
     /* Each starts at itself, so that not all read from one PE at a time. */
     for (int k = 0; count && k < size; k++) {
         const int rank = me + k < size ? me + k : me + k - size;

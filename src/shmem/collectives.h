@@ -30,6 +30,12 @@ static inline char *weft_shmem_in_member(weft_shmem_group group, int rank, const
     return weft_shmem_in_pe(group.call, weft_shmem_member(group.team->members, rank), address, bytes, is_written);
 }
 
+/* Asking for the start of every PE's part before reading any lets the cache misses overlap. */
+static inline void weft_shmem_expect(const void *start, size_t bytes) {
+    enum { LOOK_AHEAD = 512 };
+    for (size_t at = 0; at < bytes && at < LOOK_AHEAD; at += 64) __builtin_prefetch((const char *)start + at);
+}
+
 /* Finishes the kernels, and checks the arrays. SHMEM_DEBUG also compares them, and `extra`. */
 void weft_shmem_begin(weft_shmem_group group, void *dest, size_t dest_bytes, const void *source,
                       size_t source_bytes, const weft_shmem_argument *extra, int count);

@@ -2,6 +2,9 @@
  * Reductions and scans. With short arrays each PE works out its own result from the notes. Long
  * ones are cut into a slice for each PE, which works out that slice of every PE's result. It alone
  * reads and writes there, so the arrays may be the same.
+ *
+ * Two PEs store their slices of a reduction in each other. More of them fetch the slices after a
+ * further meeting, since a store to another core's memory costs twice what a load does.
  */
 #include "base/arithmetic.h"
 #include "shmem/collectives.h"
@@ -23,6 +26,7 @@ static void fold_notes(const fold *f, size_t count) {
     const weft_shmem_team *team = f->group.team;
     const int ranks = f->reach == WEFT_SHMEM_ALL_PES ? team->members.size
                                                      : team->rank + (f->reach == WEFT_SHMEM_THROUGH_MINE);
+    for (int rank = 0; rank < ranks; rank++) weft_shmem_expect(weft_shmem_note_of(f->group, rank), count * f->size);
     if (ranks == 0) memset(f->dest, 0, count * f->size);
     if (ranks == 1) memcpy(f->dest, weft_shmem_note_of(f->group, 0), count * f->size);
     for (int rank = 1; rank < ranks; rank++)
@@ -48,8 +52,7 @@ static void reduce_chunk(const fold *f, size_t offset, size_t bytes) {
         so_far = next;
     }
     if (size == 1) memmove(f->dest + offset, so_far, bytes);
-    for (int rank = 0; rank < size; rank++)
-        if (rank != me) memcpy(dest_in(f, rank, offset, bytes), so_far, bytes);
+    if (size == 2) memcpy(dest_in(f, !me, offset, bytes), so_far, bytes);
 }
 
 static void scan_chunk(const fold *f, size_t offset, size_t bytes) {
@@ -64,12 +67,36 @@ static void scan_chunk(const fold *f, size_t offset, size_t bytes) {
     }
 }
 
-static void fold_slice(const fold *f, int64_t bytes) {
-    const weft_shmem_team *team = f->group.team;
-    const int64_t slice = weft_round_up(weft_ceil_div(bytes, team->members.size), SLICE_UNIT),
-                  end = weft_min(bytes, slice * (team->rank + 1));
-    for (int64_t at = slice * team->rank; at < end; at += CHUNK)
-        (f->reach == WEFT_SHMEM_ALL_PES ? reduce_chunk : scan_chunk)(f, (size_t)at, (size_t)weft_min(CHUNK, end - at));
+typedef struct {
+    size_t offset, bytes;
+} slice;
+
+static slice slice_of(const fold *f, int rank, int64_t bytes) {
+    const int64_t width = weft_round_up(weft_ceil_div(bytes, f->group.team->members.size), SLICE_UNIT),
+                  first = weft_min(bytes, width * rank);
+    return (slice){(size_t)first, (size_t)weft_min(width, bytes - first)};
+}
+
+static void fold_slice(const fold *f, slice mine) {
+    for (size_t at = mine.offset, end = at + mine.bytes; at < end; at += CHUNK) {
+        const size_t bytes = end - at < CHUNK ? end - at : CHUNK;
+        for (int rank = 0; rank < f->group.team->members.size; rank++)
+            weft_shmem_expect(source_in(f, rank, at, bytes), bytes);
+        (f->reach == WEFT_SHMEM_ALL_PES ? reduce_chunk : scan_chunk)(f, at, bytes);
+    }
+}
+
+static void fetch_slices(const fold *f, int64_t bytes) {
+    const int size = f->group.team->members.size, me = f->group.team->rank;
+    for (int rank = 0; rank < size; rank++) {
+        const slice theirs = slice_of(f, rank, bytes);
+        weft_shmem_expect(dest_in(f, rank, theirs.offset, theirs.bytes), theirs.bytes);
+    }
+    for (int k = 1; k < size; k++) {
+        const int rank = (me + k) % size;
+        const slice theirs = slice_of(f, rank, bytes);
+        memcpy(f->dest + theirs.offset, dest_in(f, rank, theirs.offset, theirs.bytes), theirs.bytes);
+    }
 }
 
 void weft_shmem_fold(weft_shmem_group group, void *dest, const void *source, size_t count,
@@ -87,6 +114,9 @@ void weft_shmem_fold(weft_shmem_group group, void *dest, const void *source, siz
         return;
     }
     weft_shmem_meet(group);
-    fold_slice(&f, (int64_t)bytes);
+    fold_slice(&f, slice_of(&f, group.team->rank, (int64_t)bytes));
+    weft_shmem_meet(group);
+    if (reach != WEFT_SHMEM_ALL_PES || group.team->members.size <= 2) return;
+    fetch_slices(&f, (int64_t)bytes);
     weft_shmem_meet(group);
 }

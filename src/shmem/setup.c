@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "shmem/heap.h"
 #include "shmem/meetings.h"
+#include "transport/statics.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -24,11 +25,11 @@ static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 static void introduce(weft_shmem_group world) {
     *(introduction *)weft_shmem_my_note(world) =
-        (introduction){weft_shmem_setting, weft_node_map.statics.bytes, weft_node.heap_capacity};
+        (introduction){weft_shmem_setting, weft_statics_span().bytes, weft_node.heap_capacity};
     weft_shmem_meet(world);
     for (int pe = 0; pe < weft_node_map.n_pes; pe++) {
         const introduction *other = weft_shmem_note_of(world, pe);
-        if (other->static_bytes != weft_node_map.statics.bytes)
+        if (other->static_bytes != weft_statics_span().bytes)
             weft_shmem_die(world.call, "PE %d runs a different program", pe);
         weft_shmem_setting.is_debugging |= other->settings.is_debugging;
         weft_shmem_setting.heap_limit = least(weft_shmem_setting.heap_limit, other->settings.heap_limit);
@@ -47,6 +48,7 @@ static void start(const char *call) {
     weft_shmem_teams_start(call);
     weft_node_map.n_pes = job->n_pes;
     introduce(weft_shmem_enter_team(call, SHMEM_TEAM_WORLD));
+    if (weft_node_map_statics()) weft_shmem_die(call, "%s", weft_error_text());
 }
 
 static void stop(void) {

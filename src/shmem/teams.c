@@ -6,8 +6,8 @@
 
 enum { WORLD, SHARED, FIRST_FREE_ROW };
 
-/* One PE can watch this many others about as quickly as one. */
-enum { WIDEST_ROUND = 16 };
+/* A PE watches about this many others in the time that a second round would take. */
+enum { WIDEST_ROUND = 32 };
 
 static weft_shmem_team teams[WEFT_BOARD_ROWS];
 static int rows_used; /* so that the rest of the table stays untouched */
@@ -46,13 +46,12 @@ weft_shmem_offer weft_shmem_team_claim(void) {
     return is_found ? offer_of(row) : (weft_shmem_offer){-1, 0};
 }
 
-/* As few rounds as the widest allows, and those equally wide. */
+/* One round, or two that are equally wide. */
 static int radix_for(int size) {
     /* PEs that take turns on a processor would pay a turn for each round. */
     if (size <= WIDEST_ROUND || weft_node.job->is_crowded) return size;
-    const bool takes_two = size <= WIDEST_ROUND * WIDEST_ROUND;
     int radix = 2;
-    while (radix * radix * (takes_two ? 1 : radix) < size) radix++;
+    while (radix * radix < size) radix++;
     return radix;
 }
 

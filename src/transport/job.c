@@ -25,11 +25,11 @@ static int64_t first_offset(int n_pes) {
 }
 
 int64_t weft_job_statics_offset(const weft_job *job, int pe) {
-    return first_offset(job->n_pes) + 2 * job->span * pe;
+    return weft_job_heap_offset(job, pe) + job->span + job->seats[pe].statics_lead;
 }
 
 int64_t weft_job_heap_offset(const weft_job *job, int pe) {
-    return weft_job_statics_offset(job, pe) + job->span;
+    return first_offset(job->n_pes) + 2 * job->span * pe;
 }
 
 int weft_tucked_away(int descriptor) {
@@ -101,8 +101,9 @@ void weft_job_ring(weft_job *job, int pe) {
     syscall(SYS_futex, &job->seats[pe].bell, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
-void weft_job_await_bell(weft_job *job, int pe, unsigned last_heard) {
-    syscall(SYS_futex, &job->seats[pe].bell, FUTEX_WAIT, last_heard, NULL, NULL, 0);
+void weft_job_await_bell(weft_job *job, int pe, unsigned last_heard, int64_t milliseconds) {
+    const struct timespec longest = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+    syscall(SYS_futex, &job->seats[pe].bell, FUTEX_WAIT, last_heard, &longest, NULL, 0);
 }
 
 void weft_job_end(weft_job *job) {

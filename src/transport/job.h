@@ -1,7 +1,7 @@
 /*
  * A job on one machine is one sparse, anonymous file, so nothing outlives its processes. The file
  * starts with this header, which weftrun and the PEs share. The board of the collectives follows,
- * and then each PE's static data and heap.
+ * and then each PE's heap and static data.
  *
  * A PE finds the file at the path in WEFT_JOB, among weftrun's descriptors in /proc, which only
  * the same user can open. It holds a lock on the byte with its number, which the kernel drops when
@@ -26,6 +26,7 @@ enum {
 typedef struct {
     atomic_uint phase; /* counts initialisations and finalisations, so it is odd between them */
     atomic_uint bell;  /* a futex, on which the PE's keeper sleeps */
+    int64_t statics_lead; /* their address within a huge page, and so within their part of the file */
     char lifeline[32]; /* the path of a pipe that only weftrun can write to */
 } weft_seat;
 
@@ -54,7 +55,7 @@ int64_t weft_job_statics_offset(const weft_job *job, int pe);
 int64_t weft_job_heap_offset(const weft_job *job, int pe);
 
 void weft_job_ring(weft_job *job, int pe);
-void weft_job_await_bell(weft_job *job, int pe, unsigned last_heard);
+void weft_job_await_bell(weft_job *job, int pe, unsigned last_heard, int64_t milliseconds);
 
 /* Has every initialised PE flush its streams and leave. */
 void weft_job_end(weft_job *job);

@@ -1,4 +1,5 @@
 /* A signal handler could not flush streams safely, so a thread does. */
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "transport/node.h"
 
@@ -9,19 +10,25 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { SHORTEST_REST_MS = 10, LONGEST_REST_MS = 1000 };
+
 static pthread_t keeper;
 static atomic_bool is_wanted;
 
 static void *keep(void *unused) {
     weft_job *job = weft_node.job;
     const int pe = weft_node.pe;
+    int64_t rest_ms = SHORTEST_REST_MS;
     for (unsigned heard; heard = job->seats[pe].bell, is_wanted;) {
         if (job->is_ending && weft_job_quitter(job) != pe) {
             fflush(stdout); /* first, since a thread that reads input can block the rest */
             fflush(NULL);
             _exit(EXIT_FAILURE);
         }
-        weft_job_await_bell(job, pe, heard);
+        weft_job_await_bell(job, pe, heard, rest_ms);
+        if (job->seats[pe].bell != heard) continue;
+        const int made = weft_node_tend_statics();
+        rest_ms = made < 0 ? INT32_MAX : made ? SHORTEST_REST_MS : weft_min(2 * rest_ms, LONGEST_REST_MS);
     }
     return unused;
 }

@@ -52,7 +52,9 @@ static weft_status take_seat(const char *path) {
     if (!hold_lifeline(job->seats[pe].lifeline))
         return weft_fail(WEFT_UNAVAILABLE, "cannot watch weftrun: %s", strerror(errno));
     if (job->n_pes == 1) return WEFT_OK;
-    if ((int64_t)weft_statics_span().bytes > job->span)
+    const weft_pages statics = weft_statics_span();
+    job->seats[pe].statics_lead = (int64_t)((uintptr_t)statics.start % WEFT_HUGE_PAGE);
+    if (job->seats[pe].statics_lead + (int64_t)statics.bytes > job->span)
         return weft_fail(WEFT_OUT_OF_MEMORY, "the static variables need a higher `ulimit -f`");
     weft_node.shares_statics = true;
     if (weft_statics_share(file, weft_job_statics_offset(job, pe))) return WEFT_OK;
@@ -86,27 +88,6 @@ static weft_status start_own_job(void) {
     return weft_fail(WEFT_OUT_OF_MEMORY, "cannot make the shared memory: %s", strerror(errno));
 }
 
-static char *map_shared(int64_t offset, size_t bytes) {
-    char *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, weft_node.file, offset);
-    if (start == MAP_FAILED) return NULL;
-    madvise(start, bytes, MADV_DONTDUMP); /* a core file is of one PE */
-    return start;
-}
-
-static bool map_statics(void) {
-    const weft_pages own = weft_statics_span();
-    weft_shmem_region *region = &weft_node_map.statics;
-    region->start = (uintptr_t)own.start;
-    region->bytes = own.bytes;
-    for (int pe = 0; own.bytes && pe < weft_node.job->n_pes; pe++) {
-        region->in_pe[pe] = pe == weft_node.pe
-                                ? own.start
-                                : map_shared(weft_job_statics_offset(weft_node.job, pe), own.bytes);
-        if (!region->in_pe[pe]) return false;
-    }
-    return true;
-}
-
 /* Takes addresses, and no memory. */
 static char *reserve(void *wish, size_t bytes, size_t alignment) {
     char *start = mmap(wish, bytes + alignment, PROT_NONE,
@@ -116,6 +97,32 @@ static char *reserve(void *wish, size_t bytes, size_t alignment) {
     if (lead) munmap(start, lead);
     munmap(start + lead + bytes, alignment - lead);
     return start + lead;
+}
+
+/* At an address that suits huge pages. */
+static char *map_shared(int64_t offset, size_t bytes) {
+    const size_t lead = (size_t)offset % WEFT_HUGE_PAGE;
+    char *room = reserve(NULL, lead + bytes, WEFT_HUGE_PAGE);
+    return room && weft_node_map_at(room + lead, bytes, offset, false) ? room + lead : NULL;
+}
+
+static weft_status refuse_mapping(void) {
+    return weft_fail(WEFT_OUT_OF_MEMORY, "cannot map the memory of %d PEs: %s; see `ulimit -v`",
+                     weft_node.job->n_pes, strerror(errno));
+}
+
+weft_status weft_node_map_statics(void) {
+    const weft_pages own = weft_statics_span();
+    weft_shmem_region *region = &weft_node_map.statics;
+    for (int pe = 0; !region->bytes && own.bytes && pe < weft_node.job->n_pes; pe++) {
+        region->in_pe[pe] = pe == weft_node.pe
+                                ? own.start
+                                : map_shared(weft_job_statics_offset(weft_node.job, pe), own.bytes);
+        if (!region->in_pe[pe]) return refuse_mapping();
+    }
+    region->start = (uintptr_t)own.start;
+    region->bytes = own.bytes;
+    return WEFT_OK;
 }
 
 static bool reserve_heaps(size_t capacity) {
@@ -146,9 +153,9 @@ static int64_t wanted_capacity(void) {
     return (int64_t)1 << weft_log2(weft_max(1, weft_min(share, weft_node.job->span)));
 }
 
-static bool map_everything(void) {
-    char *board = map_shared(WEFT_BOARD_OFFSET, (size_t)weft_job_board_bytes(weft_node.job->n_pes));
-    if (!board || !map_statics()) return false;
+static bool map_board_and_heaps(void) {
+    char *board = map_shared(WEFT_BOARD_OFFSET, (size_t)weft_round_up(weft_job_board_bytes(weft_node.job->n_pes), WEFT_BOARD_OFFSET));
+    if (!board) return false;
     errno = ENOMEM;
     /* Valgrind and ThreadSanitizer leave a program fewer addresses than they admit to. */
     for (int64_t capacity = wanted_capacity(); capacity >= WEFT_HUGE_PAGE; capacity /= 2) {
@@ -166,7 +173,5 @@ weft_status weft_node_join(void) {
     if (fcntl(weft_node.file, F_GET_SEALS) < 0)
         return weft_fail(WEFT_UNAVAILABLE, "the program has closed descriptor %d, which held the job's memory", weft_node.file);
     weft_node_map.my_pe = weft_node.pe;
-    if (weft_node.board || map_everything()) return WEFT_OK;
-    return weft_fail(WEFT_OUT_OF_MEMORY, "cannot map the memory of %d PEs: %s; see `ulimit -v`",
-                     weft_node.job->n_pes, strerror(errno));
+    return weft_node.board || map_board_and_heaps() ? WEFT_OK : refuse_mapping();
 }

@@ -22,8 +22,12 @@ extern weft_shmem_map weft_node_map;
 /* A heap starts at a multiple of this or of its capacity, whichever is less. */
 enum { WEFT_HEAP_ALIGNMENT = 1 << 30 };
 
-/* Maps the board and the other PEs, once. Fills the map, except for its count of PEs. */
+/* These map the board and reserve the heaps, and then, once all PEs have come, map their variables. */
 weft_status weft_node_join(void);
+weft_status weft_node_map_statics(void);
+
+/* A core file holds only what is the PE's own. */
+bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own);
 
 /* Makes the first `bytes` of every PE's heap addressable. */
 bool weft_node_map_heaps(size_t bytes);
@@ -32,11 +36,17 @@ bool weft_node_map_heaps(size_t bytes);
 bool weft_node_commit(size_t offset, size_t bytes);
 void weft_node_release(size_t offset, size_t bytes);
 
+/*
+ * Makes huge pages of the well-used parts of this PE's static variables, as the heap has from the
+ * start. Returns how many it made, or -1 if there will be no more.
+ */
+int weft_node_tend_statics(void);
+
 /* A PE's row of the board. It must be committed by its owner before use. */
 void *weft_node_row(int row, int pe);
 bool weft_node_commit_row(int row);
 
-/* The keeper is a thread that sleeps until the job ends early, and then flushes and exits. */
+/* The keeper is a thread that flushes and exits if the job ends early, and tends the variables. */
 weft_status weft_keeper_start(void);
 void weft_keeper_stop(void);
 

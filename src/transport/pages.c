@@ -1,13 +1,23 @@
-/* The memory behind the heap and the board. */
+/* The memory behind the heap, the static variables and the board. */
 #include "base/arithmetic.h"
 #include "transport/node.h"
+#include "transport/statics.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which glibc names only from 2.37 */
+enum { MOST_AT_ONCE = 32 }; /* so that the keeper soon listens again */
+
+bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own) {
+    if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, weft_node.file, offset) == MAP_FAILED)
+        return false;
+    if (!is_own) madvise(address, bytes, MADV_DONTDUMP);
+    return true;
+}
 
 bool weft_node_map_heaps(size_t bytes) {
     const size_t mapped = weft_node.heap_mapped;
@@ -15,12 +25,9 @@ bool weft_node_map_heaps(size_t bytes) {
     /* Each step costs a call for every PE, so steps double. */
     const size_t goal = (size_t)2 << weft_log2(weft_max((int64_t)bytes, WEFT_HUGE_PAGE) - 1);
     for (int pe = 0; pe < weft_node.job->n_pes; pe++) {
-        char *start = weft_node_map.heap.in_pe[pe] + mapped;
-        if (mmap(start, goal - mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                 weft_node.file,
-                 weft_job_heap_offset(weft_node.job, pe) + (int64_t)mapped) == MAP_FAILED)
+        const int64_t offset = weft_job_heap_offset(weft_node.job, pe) + (int64_t)mapped;
+        if (!weft_node_map_at(weft_node_map.heap.in_pe[pe] + mapped, goal - mapped, offset, pe == weft_node.pe))
             return false;
-        if (pe != weft_node.pe) madvise(start, goal - mapped, MADV_DONTDUMP);
     }
     weft_node.heap_mapped = goal;
     return true;
@@ -57,6 +64,35 @@ bool weft_node_commit(size_t offset, size_t bytes) {
 void weft_node_release(size_t offset, size_t bytes) {
     fallocate(weft_node.file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, in_file(offset),
               (off_t)bytes);
+}
+
+static bool is_half_used(char *start) {
+    unsigned char is_present[WEFT_HUGE_PAGE / 4096];
+    const int pages = WEFT_HUGE_PAGE / getpagesize();
+    if (mincore(start, WEFT_HUGE_PAGE, is_present)) return false;
+    int used = 0;
+    for (int k = 0; k < pages; k++) used += is_present[k] & 1;
+    return 2 * used >= pages;
+}
+
+/* Programs declare arrays far larger than they use, so these cannot be made beforehand. */
+int weft_node_tend_statics(void) {
+    static bool *is_done;
+    const weft_pages own = weft_statics_span();
+    const int64_t lead = (int64_t)(-(uintptr_t)own.start % WEFT_HUGE_PAGE),
+                  count = ((int64_t)own.bytes - lead) / WEFT_HUGE_PAGE,
+                  first = weft_job_statics_offset(weft_node.job, weft_node.pe) + lead;
+    if (count < 1 || (!is_done && !(is_done = calloc((size_t)count, sizeof *is_done)))) return -1;
+    int made = 0;
+    for (int64_t k = 0, data; (data = lseek(weft_node.file, first + k * WEFT_HUGE_PAGE, SEEK_DATA)) >= 0; k++) {
+        if ((k = (data - first) / WEFT_HUGE_PAGE) >= count || made == MOST_AT_ONCE) break;
+        char *start = own.start + lead + k * WEFT_HUGE_PAGE;
+        if (is_done[k] || !is_half_used(start)) continue;
+        is_done[k] = !madvise(start, WEFT_HUGE_PAGE, COLLAPSE);
+        if (!is_done[k] && errno != EAGAIN) return -1;
+        made += is_done[k];
+    }
+    return made;
 }
 
 /* The same row of all PEs lies together, so a team touches few pages. */
