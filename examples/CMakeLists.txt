@@ -1,3 +1,3 @@
-foreach(name heat matrix_product particle_binning sparse_product)
+foreach(name bucket_sort halo_exchange heat matrix_product particle_binning sparse_product)
   weft_add_program(${name} ${name}.c)
 endforeach()

@@ -5,7 +5,8 @@
 #include <shmem.h>
 
 /* Atomic addition to a float or a double, as in shmemx_ctx_double_atomic_fetch_add. */
-#define WEFT_SHMEMX_ADDITIONS(X, name, T) WEFT_SHMEM_UPDATES(X, shmemx, name, T, _add, WEFT_SHMEM_ADD_REAL)
+#define WEFT_SHMEMX_ADDITIONS(X, name, T) \
+    WEFT_SHMEM_UPDATES(X, shmemx, name, T, _add, WEFT_SHMEM_ADD_REAL)
 #define WEFT_SHMEMX_ROUTINES(X) WEFT_SHMEM_FLOATS(WEFT_SHMEMX_ADDITIONS, X)
 
 #ifdef __cplusplus

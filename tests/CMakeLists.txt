@@ -108,15 +108,18 @@ target_link_options(linking PRIVATE LINKER:--disable-new-dtags)
 add_dependencies(linking plugin)
 
 # These build programs of their own, which a sanitised library would have to be linked like.
+set(workshop_definitions BUILD_DIR="${PROJECT_BINARY_DIR}" HOST_CC="${CMAKE_C_COMPILER}"
+    SOURCE_DIR="${PROJECT_SOURCE_DIR}" CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>
+    WITH_CUDA=$<BOOL:${WEFT_WITH_CUDA}> WITH_AMD=$<BOOL:${WEFT_WITH_AMD}>
+    LLVM_DIR="${llvm_bin}" CUDA_DIR="${WEFT_CUDA_HOME}")
 if(NOT WEFT_SANITIZE)
   foreach(name building drop_in refusals targets)
     add_suite(${name} openmp ${name}.c workshop.c)
-    target_compile_definitions(${name} PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}" HOST_CC="${CMAKE_C_COMPILER}"
-                               SOURCE_DIR="${PROJECT_SOURCE_DIR}" CMAKE="${CMAKE_COMMAND}" WITH_GPU=$<BOOL:${WEFT_WITH_GPU}>
-                               WITH_CUDA=$<BOOL:${WEFT_WITH_CUDA}> WITH_AMD=$<BOOL:${WEFT_WITH_AMD}>
-                               LLVM_DIR="${llvm_bin}" CUDA_DIR="${WEFT_CUDA_HOME}")
+    target_compile_definitions(${name} PRIVATE ${workshop_definitions})
   endforeach()
 endif()
+
+add_subdirectory(shmem)
 
 foreach(grid "1" "40" "3;70;19")
   string(REPLACE ";" "x" name "heat_${grid}")

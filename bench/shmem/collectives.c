@@ -35,7 +35,8 @@ static bool barrier(long repeats, size_t unused) {
 }
 
 static void sum_once(long turn, const double *source, size_t count) {
-    shmem_double_sum_to_all(dest_of(turn), source, (int)count, 0, 0, n_pes, work[turn % 2], syncs[turn % 2]);
+    shmem_double_sum_to_all(dest_of(turn), source, (int)count, 0, 0, n_pes, work[turn % 2],
+                            syncs[turn % 2]);
 }
 
 static double sum_of(size_t k) { return (value_of(0, k) + value_of(n_pes - 1, k)) * n_pes / 2; }
@@ -46,7 +47,8 @@ static bool sum(long repeats, size_t count) {
     for (long turn = 0; turn < repeats; turn++) sum_once(turn, source, count);
     stop();
     bool is_right = true;
-    for (size_t k = 0; k < count; k++) is_right &= dest_of(0)[k] == sum_of(k) && dest_of(1)[k] == sum_of(k);
+    for (size_t k = 0; k < count; k++)
+        is_right &= dest_of(0)[k] == sum_of(k) && dest_of(1)[k] == sum_of(k);
     return is_right;
 }
 
@@ -58,7 +60,8 @@ static bool fresh_sum(long repeats, size_t count) {
     for (long turn = 0; turn < repeats; turn++) {
         for (size_t k = 0; k < count; k += LINE) source[k] = (double)turn;
         sum_once(turn, source, count);
-        for (size_t k = 0; k < count; k += LINE) is_right &= dest_of(turn)[k] == (double)turn * n_pes;
+        for (size_t k = 0; k < count; k += LINE)
+            is_right &= dest_of(turn)[k] == (double)turn * n_pes;
     }
     stop();
     return is_right;
@@ -83,13 +86,15 @@ static bool exchange(long repeats, size_t count, bool is_alltoall) {
     const double *source = prepared(total, total);
     start();
     for (long turn = 0; turn < repeats; turn++) {
-        if (is_alltoall) shmem_alltoall64(dest_of(turn), source, count, 0, 0, n_pes, syncs[turn % 2]);
+        if (is_alltoall)
+            shmem_alltoall64(dest_of(turn), source, count, 0, 0, n_pes, syncs[turn % 2]);
         else shmem_fcollect64(dest_of(turn), source, count, 0, 0, n_pes, syncs[turn % 2]);
     }
     stop();
     bool is_right = true;
     for (size_t k = 0; k < total; k++)
-        is_right &= dest_of(1)[k] == value_of((int)(k / count), k % count + (is_alltoall ? (size_t)me * count : 0));
+        is_right &= dest_of(1)[k] ==
+                    value_of((int)(k / count), k % count + (is_alltoall ? (size_t)me * count : 0));
     return is_right;
 }
 
@@ -108,20 +113,19 @@ static bool malloc_and_free(long repeats, size_t bytes) {
     return is_right;
 }
 
-const bench_case collective_cases[] = {
-    {"barrier", barrier, 0, 1.5},
-    {"sum 1", sum, 1, 1.5},
-    {"sum 128Ki", sum, 128 << 10, 2},
-    {"fresh sum 50", fresh_sum, 50, 0},
-    {"fresh sum 100", fresh_sum, 100, 0},
-    {"fresh sum 3000", fresh_sum, 3000, 0},
-    {"fresh sum 128Ki", fresh_sum, 128 << 10, 0},
-    {"fresh sum 1Mi", fresh_sum, MOST_SUMMED, 0},
-    {"broadcast 1 and barrier", broadcast, 1, 0},
-    {"broadcast 100000 and barrier", broadcast, 100000, 0},
-    {"fcollect 1", fcollect, 1, 0},
-    {"fcollect 4000", fcollect, 4000, 0},
-    {"alltoall 1", alltoall, 1, 0},
-    {"alltoall 4000", alltoall, 4000, 0},
-    {"malloc and free 4 KiB", malloc_and_free, 4096, 0},
-    {NULL, NULL, 0, 0}};
+const bench_case collective_cases[] = {{"barrier", barrier, 0, 1.5},
+                                       {"sum 1", sum, 1, 1.5},
+                                       {"sum 128Ki", sum, 128 << 10, 2},
+                                       {"fresh sum 50", fresh_sum, 50, 0},
+                                       {"fresh sum 100", fresh_sum, 100, 0},
+                                       {"fresh sum 3000", fresh_sum, 3000, 0},
+                                       {"fresh sum 128Ki", fresh_sum, 128 << 10, 0},
+                                       {"fresh sum 1Mi", fresh_sum, MOST_SUMMED, 0},
+                                       {"broadcast 1 and barrier", broadcast, 1, 0},
+                                       {"broadcast 100000 and barrier", broadcast, 100000, 0},
+                                       {"fcollect 1", fcollect, 1, 0},
+                                       {"fcollect 4000", fcollect, 4000, 0},
+                                       {"alltoall 1", alltoall, 1, 0},
+                                       {"alltoall 4000", alltoall, 4000, 0},
+                                       {"malloc and free 4 KiB", malloc_and_free, 4096, 0},
+                                       {NULL, NULL, 0, 0}};

@@ -58,7 +58,8 @@ static void measure(const bench_case *c) {
 
 static bool is_wanted(const bench_case *c, char **patterns) {
     for (char **pattern = patterns; *pattern; pattern++)
-        if (strstr(c->name, *pattern) || (c->target > 0 && !strcmp(*pattern, "targets"))) return true;
+        if (strstr(c->name, *pattern) || (c->target > 0 && !strcmp(*pattern, "targets")))
+            return true;
     return !*patterns;
 }
 

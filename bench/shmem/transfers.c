@@ -1,4 +1,5 @@
-/* Puts, gets, atomics and locks. Unless a case says "all", PE 0 acts on PE 1 while the rest wait. */
+/* Puts, gets, atomics and locks. Unless a case says "all", PE 0 acts on PE 1 while the rest wait.
+ */
 #include "../random.h"
 #include "cases.h"
 
@@ -49,7 +50,8 @@ static bool word_puts(long repeats, size_t unused) {
 }
 
 static void set_pattern(size_t bytes) {
-    for (size_t k = 0; me < 2 && k < bytes; k++) ((unsigned char *)second_array)[k] = (unsigned char)(1 + k % 253);
+    for (size_t k = 0; me < 2 && k < bytes; k++)
+        ((unsigned char *)second_array)[k] = (unsigned char)(1 + k % 253);
     if (me < 2) memset(first_array, 0, bytes);
 }
 
@@ -67,7 +69,8 @@ static bool put(long repeats, size_t bytes) {
 static bool get(long repeats, size_t bytes) {
     set_pattern(bytes);
     start();
-    for (long k = me ? repeats : 0; k < repeats; k++) shmem_getmem(first_array, second_array, bytes, 1);
+    for (long k = me ? repeats : 0; k < repeats; k++)
+        shmem_getmem(first_array, second_array, bytes, 1);
     stop();
     return me != 0 || !memcmp(first_array, second_array, bytes);
 }
@@ -77,7 +80,8 @@ static bool strided_put(long repeats, size_t count) {
     long *to = first_array, *from = second_array;
     set_pattern(STRIDE * count * sizeof(long));
     start();
-    for (long k = me ? repeats : 0; k < repeats; k++) shmem_long_iput(to, from, STRIDE, 1, count, 1);
+    for (long k = me ? repeats : 0; k < repeats; k++)
+        shmem_long_iput(to, from, STRIDE, 1, count, 1);
     stop();
     bool is_right = true;
     for (size_t k = 0; me == 1 && k < count; k++) is_right &= to[STRIDE * k] == from[k];
@@ -88,7 +92,8 @@ static bool fetch_add(long repeats, size_t by_all) {
     long *word = first_array, last = -1;
     *word = 0;
     start();
-    for (long k = me && !by_all ? repeats : 0; k < repeats; k++) last = shmem_long_atomic_fetch_add(word, 1, 1);
+    for (long k = me && !by_all ? repeats : 0; k < repeats; k++)
+        last = shmem_long_atomic_fetch_add(word, 1, 1);
     stop();
     return (me != 0 || last >= repeats - 1) && (me != 1 || *word == repeats * (by_all ? n_pes : 1));
 }
@@ -102,7 +107,8 @@ static bool random_adds(long repeats, size_t how) {
     const uint64_t first = (uint64_t)me * (uint64_t)repeats, end = first + (uint64_t)repeats;
     start();
 #ifdef SHMEM_CTX_SESSION_BATCH
-    if (how == BATCHED) shmem_ctx_session_start(SHMEM_CTX_DEFAULT, SHMEM_CTX_SESSION_BATCH, NULL, 0);
+    if (how == BATCHED)
+        shmem_ctx_session_start(SHMEM_CTX_DEFAULT, SHMEM_CTX_SESSION_BATCH, NULL, 0);
 #endif
     for (uint64_t k = first; k < end; k++) {
         const uint64_t key = random_bits(k);
@@ -113,7 +119,8 @@ static bool random_adds(long repeats, size_t how) {
 #endif
     stop();
     for (uint64_t k = 0; k < (uint64_t)repeats * (uint64_t)count; k++)
-        if (owner_of(random_bits(k), count) == me) table[index_of(random_bits(k))] -= random_bits(k);
+        if (owner_of(random_bits(k), count) == me)
+            table[index_of(random_bits(k))] -= random_bits(k);
     return !*table && !memcmp(table, table + 1, ARRAY_BYTES - sizeof *table);
 }
 
@@ -146,24 +153,23 @@ static bool locked_counts(long repeats, size_t unused) {
     return me || *word == repeats * n_pes;
 }
 
-const bench_case transfer_cases[] = {
-    {"p and quiet", p_and_quiet, ON_HEAP, 2},
-    {"g", g, ON_HEAP, 10},
-    {"static p and quiet", p_and_quiet, STATIC, 20},
-    {"static g", g, STATIC, 20},
-    {"puts of 8 B", word_puts, 0, 5},
-    {"put 100 B", put, 100, 0},
-    {"put 5000 B", put, 5000, 0},
-    {"put 1 MiB", put, 1 << 20, 1},
-    {"put 64 MiB", put, ARRAY_BYTES, 0},
-    {"get 100 B", get, 100, 0},
-    {"get 1 MiB", get, 1 << 20, 0},
-    {"strided put 1000", strided_put, 1000, 0},
-    {"fetch_add", fetch_add, false, 2.5},
-    {"fetch_add by all", fetch_add, true, 0},
-    {"random adds by all", random_adds, ON_HEAP, 1},
-    {"random adds by all, batched", random_adds, BATCHED, 4},
-    {"random adds by all, static", random_adds, STATIC, 0},
-    {"ping-pong", ping_pong, 0, 1.1},
-    {"lock by all", locked_counts, 0, 0},
-    {NULL, NULL, 0, 0}};
+const bench_case transfer_cases[] = {{"p and quiet", p_and_quiet, ON_HEAP, 2},
+                                     {"g", g, ON_HEAP, 10},
+                                     {"static p and quiet", p_and_quiet, STATIC, 20},
+                                     {"static g", g, STATIC, 20},
+                                     {"puts of 8 B", word_puts, 0, 5},
+                                     {"put 100 B", put, 100, 0},
+                                     {"put 5000 B", put, 5000, 0},
+                                     {"put 1 MiB", put, 1 << 20, 1},
+                                     {"put 64 MiB", put, ARRAY_BYTES, 0},
+                                     {"get 100 B", get, 100, 0},
+                                     {"get 1 MiB", get, 1 << 20, 0},
+                                     {"strided put 1000", strided_put, 1000, 0},
+                                     {"fetch_add", fetch_add, false, 2.5},
+                                     {"fetch_add by all", fetch_add, true, 0},
+                                     {"random adds by all", random_adds, ON_HEAP, 1},
+                                     {"random adds by all, batched", random_adds, BATCHED, 4},
+                                     {"random adds by all, static", random_adds, STATIC, 0},
+                                     {"ping-pong", ping_pong, 0, 1.1},
+                                     {"lock by all", locked_counts, 0, 0},
+                                     {NULL, NULL, 0, 0}};

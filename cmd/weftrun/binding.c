@@ -22,7 +22,8 @@ static void load_machine(void) {
     hwloc_cpuset_t allowed = hwloc_bitmap_alloc();
     if (!allowed || init_without_plugins() ||
         hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) ||
-        hwloc_topology_load(machine) || hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_PROCESS) ||
+        hwloc_topology_load(machine) ||
+        hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_PROCESS) ||
         hwloc_topology_restrict(machine, allowed, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS))
         err(EXIT_FAILURE, "cannot read this machine's layout");
     hwloc_bitmap_free(allowed);
@@ -34,7 +35,8 @@ static void share_out(int depth, int n_pes) {
     for (int k = 0; k < count; k++) {
         hwloc_cpuset_t *share = &shares[k * n_pes / count];
         if (!*share) *share = hwloc_bitmap_alloc();
-        if (!*share || hwloc_bitmap_or(*share, *share, hwloc_get_obj_by_depth(machine, depth, (unsigned)k)->cpuset))
+        if (!*share || hwloc_bitmap_or(*share, *share,
+                                       hwloc_get_obj_by_depth(machine, depth, (unsigned)k)->cpuset))
             err(EXIT_FAILURE, "cannot share out the processors");
     }
 }
@@ -50,7 +52,9 @@ placement place_pes(const options *chosen) {
     const int core_depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE),
               thread_depth = hwloc_get_type_depth(machine, HWLOC_OBJ_PU),
               cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth);
-    const placement place = {chosen->n_pes ? chosen->n_pes : cores < WEFT_SHMEM_MOST_PES ? cores : WEFT_SHMEM_MOST_PES,
+    const placement place = {chosen->n_pes                 ? chosen->n_pes
+                             : cores < WEFT_SHMEM_MOST_PES ? cores
+                                                           : WEFT_SHMEM_MOST_PES,
                              (int)hwloc_get_nbobjs_by_depth(machine, thread_depth)};
     if (chosen->binds && place.n_pes <= place.processors)
         share_out(place.n_pes <= cores ? core_depth : thread_depth, place.n_pes);

@@ -23,7 +23,8 @@ int main(int argc, char **argv) {
     const placement place = place_pes(&chosen);
     j.shared = weft_job_create(place.n_pes, &j.file);
     if (!j.shared)
-        err(EXIT_FAILURE, "cannot make the job's memory%s", errno == EFBIG ? " within `ulimit -f`" : "");
+        err(EXIT_FAILURE, "cannot make the job's memory%s",
+            errno == EFBIG ? " within `ulimit -f`" : "");
     j.shared->is_crowded = place.n_pes > place.processors;
 
     open_output(place.n_pes);

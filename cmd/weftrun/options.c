@@ -8,19 +8,19 @@
 
 enum { USAGE_STATUS = 2 };
 
-static const char help[] =
-    "Runs an OpenSHMEM program as several processes (PEs) on this machine.\n"
-    "Usage: weftrun [OPTION...] PROGRAM [ARGUMENT...]\n"
-    "  -n N, -np N        the number of PEs. Default: one for each core\n"
-    "  --no-bind          let every PE run on any processor\n"
-    "  --report-bindings  print each PE's processors\n"
-    "  --help, --version\n";
+static const char help[] = "Runs an OpenSHMEM program as several processes (PEs) on this machine.\n"
+                           "Usage: weftrun [OPTION...] PROGRAM [ARGUMENT...]\n"
+                           "  -n N, -np N        the number of PEs. Default: one for each core\n"
+                           "  --no-bind          let every PE run on any processor\n"
+                           "  --report-bindings  print each PE's processors\n"
+                           "  --help, --version\n";
 
 static int count_in(const char *text) {
     char *end;
     const long count = strtol(text, &end, 10);
     if (*end || count < 1 || count > WEFT_SHMEM_MOST_PES)
-        errx(USAGE_STATUS, "the number of PEs is \"%s\", but must be from 1 to %d", text, WEFT_SHMEM_MOST_PES);
+        errx(USAGE_STATUS, "the number of PEs is \"%s\", but must be from 1 to %d", text,
+             WEFT_SHMEM_MOST_PES);
     return (int)count;
 }
 

@@ -58,15 +58,17 @@ static void write_all(sink *to, const char *text, size_t bytes) {
 static bool must_wait(const source *from) {
     const source *other = from->to->open_line;
     if (!other || other == from || (other->descriptor < 0 && !other->bytes)) return false;
-    return from->bytes < MOST_HELD && !(from->to->is_terminal && now_ms() - from->since_ms >= WATCHED_MS);
+    return from->bytes < MOST_HELD &&
+           !(from->to->is_terminal && now_ms() - from->since_ms >= WATCHED_MS);
 }
 
 static void pass_on(source *from) {
     if (!from->bytes || must_wait(from)) return;
     sink *to = from->to;
     const char *newline = memrchr(from->held, '\n', from->bytes);
-    const bool is_due = from->descriptor < 0 || (!newline && (to->open_line == from || from->bytes >= PIECE ||
-                                                              now_ms() - from->since_ms >= PAUSE_MS));
+    const bool is_due =
+        from->descriptor < 0 || (!newline && (to->open_line == from || from->bytes >= PIECE ||
+                                              now_ms() - from->since_ms >= PAUSE_MS));
     const size_t bytes = is_due ? from->bytes : newline ? (size_t)(newline + 1 - from->held) : 0;
     if (!bytes) return;
     if (to->open_line && to->open_line != from) write_all(to, "\n", 1);
@@ -94,7 +96,8 @@ static void end_source(source *from) {
 static ssize_t take_in(source *from) {
     if (from->capacity - from->bytes < PIECE) {
         from->capacity = 2 * from->bytes + PIECE;
-        from->held = realloc(from->held, from->capacity); // NOLINT(bugprone-suspicious-realloc-usage)
+        from->held =
+            realloc(from->held, from->capacity); // NOLINT(bugprone-suspicious-realloc-usage)
         if (!from->held) err(EXIT_FAILURE, "cannot hold the output");
     }
     if (!from->bytes) from->since_ms = now_ms();
@@ -143,7 +146,8 @@ void open_output(int n_pes) {
                          out.st_dev == errors.st_dev && out.st_ino == errors.st_ino;
     sink_count = are_one ? 1 : 2;
     for (int k = 0; k < sink_count; k++)
-        sinks[k] = (sink){.descriptor = STDOUT_FILENO + k, .is_terminal = isatty(STDOUT_FILENO + k)};
+        sinks[k] =
+            (sink){.descriptor = STDOUT_FILENO + k, .is_terminal = isatty(STDOUT_FILENO + k)};
     sources = calloc((size_t)n_pes, 2 * sizeof *sources);
     events = epoll_create1(EPOLL_CLOEXEC);
     stop_event = eventfd(0, EFD_CLOEXEC);
@@ -162,7 +166,8 @@ void add_pipes(int writing_ends[2]) {
 }
 
 void start_output(void) {
-    if ((errno = pthread_create(&thread, NULL, forward, NULL))) err(EXIT_FAILURE, "cannot start a thread");
+    if ((errno = pthread_create(&thread, NULL, forward, NULL)))
+        err(EXIT_FAILURE, "cannot start a thread");
 }
 
 bool finish_output(bool message_follows) {

@@ -19,12 +19,14 @@ static sigset_t own_mask;
 static void make_ready(job *j) {
     static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigemptyset(&j->awaited);
-    for (size_t k = 0; k < sizeof awaited / sizeof *awaited; k++) sigaddset(&j->awaited, awaited[k]);
+    for (size_t k = 0; k < sizeof awaited / sizeof *awaited; k++)
+        sigaddset(&j->awaited, awaited[k]);
     sigprocmask(SIG_BLOCK, &j->awaited, &own_mask);
     signal(SIGCHLD, SIG_DFL); /* if ignored, it would take the statuses with it */
     getrlimit(RLIMIT_NOFILE, &own_descriptors);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){own_descriptors.rlim_max, own_descriptors.rlim_max});
-    j->exec_error = mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    j->exec_error =
+        mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (j->exec_error == MAP_FAILED) err(EXIT_FAILURE, "cannot start");
 }
 
@@ -32,7 +34,8 @@ static void write_path(char path[static 32], int descriptor) {
     snprintf(path, 32, "/proc/%d/fd/%d", getpid(), descriptor);
 }
 
-static _Noreturn void become_pe(const job *j, int pe, pid_t parent, const int output[2], char **command) {
+static _Noreturn void become_pe(const job *j, int pe, pid_t parent, const int output[2],
+                                char **command) {
     /* Covers programs that are not Weft's, and the time before one takes its lifeline. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(EXIT_FAILURE);
     char number[16];

@@ -34,7 +34,8 @@ static void begin_end(watch *w) {
 }
 
 /* The first failure gives the status. */
-__attribute__((format(printf, 3, 4))) static void blame(watch *w, int status, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void blame(watch *w, int status, const char *format,
+                                                        ...) {
     if (w->now != RUNNING) return;
     if (!w->outcome.status) w->outcome.status = status;
     char *cause = w->outcome.cause;
@@ -97,13 +98,16 @@ static void inspect(watch *w) {
         if (phase_of(w, pe) > phase_of(w, leader)) leader = pe;
     for (int pe = 0; pe < n_pes && w->now == RUNNING; pe++) {
         const unsigned phase = phase_of(w, pe);
-        const bool has_vanished = phase % 2 && !weft_job_seat_is_taken(w->j->file, pe) && phase == phase_of(w, pe);
+        const bool has_vanished =
+            phase % 2 && !weft_job_seat_is_taken(w->j->file, pe) && phase == phase_of(w, pe);
         if (has_vanished && !w->vanished_ms[pe]) w->vanished_ms[pe] = now_ms();
         if (!w->j->pids[pe] && phase < phase_of(w, leader))
-            blame(w, EXIT_FAILURE, "PE %d left without calling shmem_init, where PE %d waits for it", pe, leader);
+            blame(w, EXIT_FAILURE,
+                  "PE %d left without calling shmem_init, where PE %d waits for it", pe, leader);
         /* Its script or wrapper has had time to end, which would have told more. */
         else if (has_vanished && now_ms() - w->vanished_ms[pe] > stage_ms[TERMINATING])
-            blame(w, EXIT_FAILURE, "PE %d's program crashed, or left without calling shmem_finalize", pe);
+            blame(w, EXIT_FAILURE,
+                  "PE %d's program crashed, or left without calling shmem_finalize", pe);
         else continue;
         begin_end(w);
     }
@@ -135,7 +139,8 @@ verdict supervise(job *j) {
     sigemptyset(&w.received);
     while (w.alive) {
         siginfo_t sent;
-        const int number = sigtimedwait(&j->awaited, &sent, &(struct timespec){.tv_nsec = TICK_MS * 1000000L});
+        const int number =
+            sigtimedwait(&j->awaited, &sent, &(struct timespec){.tv_nsec = TICK_MS * 1000000L});
         if (number > 0 && number != SIGCHLD) pass_signal_on(&w, &sent);
         reap(&w);
         notice_global_exit(&w);

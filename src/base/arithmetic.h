@@ -13,7 +13,9 @@ static inline int64_t weft_ceil_div(int64_t n, int64_t divisor) {
     return n / divisor + (n % divisor != 0);
 }
 
-static inline int64_t weft_round_up(int64_t n, int64_t unit) { return weft_ceil_div(n, unit) * unit; }
+static inline int64_t weft_round_up(int64_t n, int64_t unit) {
+    return weft_ceil_div(n, unit) * unit;
+}
 
 /* Rounds down, for n >= 1. */
 static inline int weft_log2(int64_t n) { return 63 - __builtin_clzll((uint64_t)n); }

@@ -40,7 +40,8 @@ int64_t weft_nanoseconds(void) {
 static void yield(int64_t now) {
     sched_yield();
     const int64_t took = weft_nanoseconds() - now;
-    if (took > TIME_SLICE + 4 * turns) no_yield_until = now + 10 * weft_min(took, 4 * (int64_t)TIME_SLICE);
+    if (took > TIME_SLICE + 4 * turns)
+        no_yield_until = now + 10 * weft_min(took, 4 * (int64_t)TIME_SLICE);
 }
 
 int64_t weft_patience_rest(weft_patience *patience) {
@@ -53,7 +54,8 @@ int64_t weft_patience_rest(weft_patience *patience) {
     if (!patience->began) patience->began = now;
     const int64_t waited = now - patience->began, nap = waited / nap_divisor;
     if (nap < SHORTEST_NAP && now >= no_yield_until) yield(now);
-    else nanosleep(&(struct timespec){.tv_nsec = weft_min(weft_max(nap, turns), LONGEST_NAP)}, NULL);
+    else
+        nanosleep(&(struct timespec){.tv_nsec = weft_min(weft_max(nap, turns), LONGEST_NAP)}, NULL);
     return waited;
 }
 

@@ -28,8 +28,10 @@ static const choice switches[] = {{"1", 1},   {"on", 1},    {"true", 1}, {"yes",
                                   {"off", 0}, {"false", 0}, {"no", 0},   {NULL, 0}};
 
 static const char *const local_rank_variables[] = {
-    "WEFT_PE", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",    "MV2_COMM_WORLD_LOCAL_RANK",
-    "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"};
+    "WEFT_PE",           "OMPI_COMM_WORLD_LOCAL_RANK",
+    "MPI_LOCALRANKID",   "MV2_COMM_WORLD_LOCAL_RANK",
+    "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
+    "SLURM_LOCALID"};
 
 const char *weft_backend_name(weft_backend backend) {
     for (const choice *c = backends; c->word; c++)
@@ -112,10 +114,12 @@ static weft_status read_all(void) {
     if (!status) status = read_choice("WEFT_CPU_ISA", isas, &isa);
     if (!status) status = read_choice("WEFT_SYNC", switches, &sync);
     if (!status)
-        status = weft_setting_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
+        status =
+            weft_setting_number("WEFT_STACK_BYTES", 1 << 10, WEFT_MOST_STACK_BYTES, &s.stack_bytes);
     if (!status) status = read_choice("WEFT_SIM_WAVE", waves, &s.sim_wave);
     if (!status) status = weft_setting_number("WEFT_SIM_SEED", 0, INT_MAX, &s.sim_seed);
-    if (!status) status = weft_setting_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);
+    if (!status)
+        status = weft_setting_number("WEFT_SIM_DEVICES", 1, WEFT_MOST_SIM_DEVICES, &s.sim_devices);
     const size_t launchers = sizeof local_rank_variables / sizeof *local_rank_variables;
     for (size_t k = 0; k < launchers && !status && rank < 0; k++)
         status = weft_setting_number(local_rank_variables[k], 0, INT_MAX, &rank);

@@ -56,7 +56,9 @@ static const poster *await_poster(const char *call, int pe, const long *sync, lo
     const poster *theirs = (const poster *)weft_shmem_in_pe(call, pe, sync, sizeof *theirs, true);
     for (weft_shmem_wait wait = {0}; __atomic_load_n(&theirs->key, __ATOMIC_ACQUIRE) != key;)
         if (weft_shmem_rest(&wait))
-            weft_shmem_say(call, "has waited %" PRId64 " s for PE %d to come with the same active set and pSync",
+            weft_shmem_say(call,
+                           "has waited %" PRId64
+                           " s for PE %d to come with the same active set and pSync",
                            wait.seconds, pe);
     return theirs;
 }
@@ -94,7 +96,8 @@ weft_shmem_group weft_shmem_enter_set(const char *call, int start, int log_strid
     if (size == 1) log_stride = 0;
     if (start < 0 || size < 1 || log_stride < 0 || log_stride > 30 ||
         start + ((int64_t)(size - 1) << log_stride) >= weft_node_map.n_pes)
-        weft_shmem_die(call, "PE_start %d, logPE_stride %d and PE_size %d are not a set of PEs 0 to %d",
+        weft_shmem_die(call,
+                       "PE_start %d, logPE_stride %d and PE_size %d are not a set of PEs 0 to %d",
                        start, log_stride, size, weft_node_map.n_pes - 1);
     /* The top bits are so that what an uninitialised pSync holds is unlikely to pass for a key. */
     const long key = 0x5e7L << 52 | (long)start << 28 | (long)size << 5 | log_stride;
@@ -103,7 +106,8 @@ weft_shmem_group weft_shmem_enter_set(const char *call, int start, int log_strid
     if (team) return (weft_shmem_group){call, team};
     const weft_shmem_members members = {start, 1 << log_stride, size};
     if (weft_shmem_rank_in(members, weft_node.pe) < 0)
-        weft_shmem_die(call, "this PE is not in the set of PE_start %d, logPE_stride %d and PE_size %d",
+        weft_shmem_die(call,
+                       "this PE is not in the set of PE_start %d, logPE_stride %d and PE_size %d",
                        start, log_stride, size);
     return (weft_shmem_group){call, gather(call, members, key, sync)};
 }

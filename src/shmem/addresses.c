@@ -17,7 +17,8 @@ char *weft_shmem_locate_slowly(const char *call, int pe, const void *address, si
     const weft_shmem_region *region = region_of(address);
     if (region)
         weft_shmem_die(call, "%zu bytes at %p reach past the end of the %s, in PE %d", bytes,
-                       address, region == &weft_node_map.heap ? "symmetric heap" : "static variables", pe);
+                       address,
+                       region == &weft_node_map.heap ? "symmetric heap" : "static variables", pe);
     weft_shmem_die(call,
                    "%p is not symmetric; use memory from shmem_malloc, or a global or static "
                    "variable of the executable",

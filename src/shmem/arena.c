@@ -64,11 +64,14 @@ static void swallow_gap(weft_arena *arena, weft_block *block) {
     swallow_next(block);
 }
 
-static size_t whole_units(size_t bytes) { return (bytes + WEFT_ARENA_UNIT - 1) & -(size_t)WEFT_ARENA_UNIT; }
+static size_t whole_units(size_t bytes) {
+    return (bytes + WEFT_ARENA_UNIT - 1) & -(size_t)WEFT_ARENA_UNIT;
+}
 
 static void trim(weft_arena *arena, weft_block *block, size_t asked) {
     block->asked = asked;
-    if (block->bytes > whole_units(asked)) enter(&arena->free, cut(block, whole_units(asked)), by_size);
+    if (block->bytes > whole_units(asked))
+        enter(&arena->free, cut(block, whole_units(asked)), by_size);
 }
 
 weft_arena weft_arena_new(size_t capacity) {
@@ -84,7 +87,9 @@ void weft_arena_delete(weft_arena *arena) {
     *arena = (weft_arena){NULL, NULL, NULL};
 }
 
-static size_t lead_of(const weft_block *gap, size_t alignment) { return -gap->offset & (alignment - 1); }
+static size_t lead_of(const weft_block *gap, size_t alignment) {
+    return -gap->offset & (alignment - 1);
+}
 
 weft_block *weft_arena_take(weft_arena *arena, size_t bytes, size_t alignment) {
     weft_block *block = best_fit(arena, bytes);
@@ -122,6 +127,7 @@ bool weft_arena_resize(weft_arena *arena, weft_block *block, size_t bytes) {
 }
 
 weft_block *weft_arena_find(const weft_arena *arena, size_t offset) {
-    weft_block *const *node = (weft_block *const *)tfind(&(weft_block){.offset = offset}, &arena->used, by_offset);
+    weft_block *const *node =
+        (weft_block *const *)tfind(&(weft_block){.offset = offset}, &arena->used, by_offset);
     return node ? *node : NULL;
 }

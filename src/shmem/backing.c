@@ -28,7 +28,9 @@ static stretch take_run(stretch *rest, bool state) {
 #define EACH_RUN(run, whole, state) \
     for (stretch rest = (whole), run; run = take_run(&rest, state), run.first < run.end;)
 
-static void release(stretch run) { weft_node_release(run.first * GRAIN, (run.end - run.first) * GRAIN); }
+static void release(stretch run) {
+    weft_node_release(run.first * GRAIN, (run.end - run.first) * GRAIN);
+}
 
 static void mark(stretch run, bool state) {
     memset(is_backed + run.first, state, run.end - run.first);
@@ -40,7 +42,8 @@ static void sweep(const weft_arena *arena) {
     for (const weft_block *gap = arena->first; gap; gap = gap->after) {
         if (gap->asked) continue;
         /* Whole huge pages, since a hole would split one. */
-        const size_t first = (gap->offset + WEFT_HUGE_PAGE - 1) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE,
+        const size_t first =
+                         (gap->offset + WEFT_HUGE_PAGE - 1) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE,
                      end = (gap->offset + gap->bytes) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE;
         EACH_RUN(run, ((stretch){first, end < grains ? end : grains}), true) {
             release(run);
@@ -78,7 +81,8 @@ static bool machine_has_room(weft_shmem_group world, size_t missing) {
     return weft_shmem_vote(world, world.team->rank != 0 || need + need / 32 < weft_memory_room(""));
 }
 
-bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena, const weft_block *block) {
+bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena,
+                          const weft_block *block) {
     const stretch whole = grains_under(block);
     extend_record(world.call, whole.end);
     size_t missing = 0;
@@ -93,7 +97,7 @@ bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena, const
     }
     bool is_done = weft_node_map_heaps(whole.end * GRAIN);
     EACH_RUN(run, whole, false)
-    is_done = is_done && weft_node_commit(run.first * GRAIN, (run.end - run.first) * GRAIN);
+        is_done = is_done && weft_node_commit(run.first * GRAIN, (run.end - run.first) * GRAIN);
     is_done = weft_shmem_vote(world, is_done);
     EACH_RUN(run, whole, false) {
         if (is_done) mark(run, true);
@@ -103,7 +107,9 @@ bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena, const
 }
 
 void weft_backing_forget(void) {
-    if (grains) release((stretch){0, (size_t)weft_min((int64_t)grains, (int64_t)weft_node.heap_capacity / GRAIN)});
+    if (grains)
+        release((stretch){
+            0, (size_t)weft_min((int64_t)grains, (int64_t)weft_node.heap_capacity / GRAIN)});
     free(is_backed);
     is_backed = NULL;
     grains = backed_grains = freed_since_sweep = 0;

@@ -38,24 +38,30 @@ static size_t bytes_from(weft_shmem_group group, int rank) {
     return ((const parcel *)weft_shmem_note_of(group, rank))->bytes;
 }
 
-static void receive(weft_shmem_group group, int rank, void *dest, const void *source, size_t bytes) {
+static void receive(weft_shmem_group group, int rank, void *dest, const void *source,
+                    size_t bytes) {
     const parcel *theirs = weft_shmem_note_of(group, rank);
-    const char *from = is_enclosed(bytes) ? theirs->data
-        : weft_shmem_in_member(group, rank, weft_shmem_address_of(theirs->place, source), bytes, false);
+    const char *from =
+        is_enclosed(bytes)
+            ? theirs->data
+            : weft_shmem_in_member(group, rank, weft_shmem_address_of(theirs->place, source), bytes,
+                                   false);
     if (from != dest) weft_shmem_copy(dest, from, bytes);
 }
 
 static void require_same(weft_shmem_group group, int rank, size_t bytes) {
     if (bytes_from(group, rank) != bytes)
-        weft_shmem_die(group.call, "the PEs disagree on the bytes: %zu here, but %zu in PE %d", bytes,
-                       bytes_from(group, rank), weft_shmem_member(group.team->members, rank));
+        weft_shmem_die(group.call, "the PEs disagree on the bytes: %zu here, but %zu in PE %d",
+                       bytes, bytes_from(group, rank),
+                       weft_shmem_member(group.team->members, rank));
 }
 
 void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source, size_t bytes,
                           int root, bool writes_at_root) {
     const int size = group.team->members.size;
     if (root < 0 || root >= size)
-        weft_shmem_die(group.call, "PE_root is %d, but must be a rank from 0 to %d", root, size - 1);
+        weft_shmem_die(group.call, "PE_root is %d, but must be a rank from 0 to %d", root,
+                       size - 1);
     const bool is_root = group.team->rank == root, receives = !is_root || writes_at_root;
     weft_shmem_begin(group, dest, receives ? bytes : 0, source, is_root ? bytes : 0,
                      ARGUMENTS({"the bytes", (int64_t)bytes}, {"PE_root", root}));
@@ -71,7 +77,8 @@ void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source
 
 void weft_shmem_collect(weft_shmem_group group, void *dest, const void *source, size_t bytes,
                         bool is_fixed) {
-    weft_shmem_begin(group, dest, bytes, source, bytes, ARGUMENTS({"the bytes", is_fixed ? (int64_t)bytes : 0}));
+    weft_shmem_begin(group, dest, bytes, source, bytes,
+                     ARGUMENTS({"the bytes", is_fixed ? (int64_t)bytes : 0}));
     send(group, source, bytes);
     weft_shmem_meet(group);
 
@@ -100,14 +107,16 @@ static size_t extent_of(size_t count, ptrdiff_t stride, size_t size) {
     return travel + size > travel ? travel + size : travel;
 }
 
-void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source, weft_shmem_strides shape) {
+void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source,
+                         weft_shmem_strides shape) {
     if (shape.dest_stride < 1 || shape.source_stride < 1)
         weft_shmem_die(group.call, "the strides are %td and %td, but must be at least 1",
                        shape.dest_stride, shape.source_stride);
     const int size = group.team->members.size, me = group.team->rank;
     const size_t count = weft_shmem_bytes(shape.blocks, (size_t)size),
                  source_bytes = extent_of(count, shape.source_stride, shape.size);
-    weft_shmem_begin(group, dest, extent_of(count, shape.dest_stride, shape.size), source, source_bytes,
+    weft_shmem_begin(group, dest, extent_of(count, shape.dest_stride, shape.size), source,
+                     source_bytes,
                      ARGUMENTS({"nelems", (int64_t)shape.blocks}, {"dst", shape.dest_stride},
                                {"sst", shape.source_stride}));
     if (count && dest == source) weft_shmem_die(group.call, "dest and source overlap");
@@ -120,12 +129,14 @@ void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source,
     weft_shmem_meet(group);
     const size_t share = shape.blocks * shape.size;
     for (int rank = 0; is_short && rank < size; rank++)
-        weft_shmem_expect((const char *)weft_shmem_note_of(group, rank) + (size_t)me * share, share);
+        weft_shmem_expect((const char *)weft_shmem_note_of(group, rank) + (size_t)me * share,
+                          share);
     /* Each starts at itself, so that not all read from one PE at a time. */
     for (int k = 0; count && k < size; k++) {
         const int rank = me + k < size ? me + k : me + k - size;
-        const char *from = is_short ? weft_shmem_note_of(group, rank)
-                                    : weft_shmem_in_member(group, rank, source, source_bytes, false);
+        const char *from = is_short
+                               ? weft_shmem_note_of(group, rank)
+                               : weft_shmem_in_member(group, rank, source, source_bytes, false);
         weft_shmem_copy_strided((char *)dest + (size_t)rank * share * (size_t)shape.dest_stride,
                                 from + (size_t)me * share * (size_t)shape.source_stride, shape);
     }

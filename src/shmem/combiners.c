@@ -8,12 +8,12 @@
 #endif
 
 /* No iteration depends on another, even if the result is an operand. */
-#define COMBINER(name, T, expression)                                                       \
+#define COMBINER(name, T, expression)                                                        \
     WIDE static void name(void *result, const void *left, const void *right, size_t count) { \
-        _Pragma("omp simd") for (size_t k = 0; k < count; k++) {                            \
-            const T a = ((const T *)left)[k], b = ((const T *)right)[k];                    \
-            ((T *)result)[k] = (T)(expression);                                             \
-        }                                                                                   \
+        _Pragma("omp simd") for (size_t k = 0; k < count; k++) {                             \
+            const T a = ((const T *)left)[k], b = ((const T *)right)[k];                     \
+            ((T *)result)[k] = (T)(expression);                                              \
+        }                                                                                    \
     }
 
 // clang-format off

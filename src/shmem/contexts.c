@@ -66,7 +66,8 @@ PROFILED(shmem_team_create_ctx);
 
 void shmem_ctx_destroy(shmem_ctx_t ctx) {
     context *old = context_of(__func__, ctx);
-    if (ctx == SHMEM_CTX_DEFAULT) weft_shmem_die(__func__, "the default context cannot be destroyed");
+    if (ctx == SHMEM_CTX_DEFAULT)
+        weft_shmem_die(__func__, "the default context cannot be destroyed");
     if (!old) return;
     weft_shmem_quiet(__func__);
     pthread_mutex_lock(&lock);

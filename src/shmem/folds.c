@@ -24,9 +24,11 @@ typedef struct {
 
 static void fold_notes(const fold *f, size_t count) {
     const weft_shmem_team *team = f->group.team;
-    const int ranks = f->reach == WEFT_SHMEM_ALL_PES ? team->members.size
-                                                     : team->rank + (f->reach == WEFT_SHMEM_THROUGH_MINE);
-    for (int rank = 0; rank < ranks; rank++) weft_shmem_expect(weft_shmem_note_of(f->group, rank), count * f->size);
+    const int ranks = f->reach == WEFT_SHMEM_ALL_PES
+                          ? team->members.size
+                          : team->rank + (f->reach == WEFT_SHMEM_THROUGH_MINE);
+    for (int rank = 0; rank < ranks; rank++)
+        weft_shmem_expect(weft_shmem_note_of(f->group, rank), count * f->size);
     if (ranks == 0) memset(f->dest, 0, count * f->size);
     if (ranks == 1) memcpy(f->dest, weft_shmem_note_of(f->group, 0), count * f->size);
     for (int rank = 1; rank < ranks; rank++)
@@ -72,7 +74,8 @@ typedef struct {
 } slice;
 
 static slice slice_of(const fold *f, int rank, int64_t bytes) {
-    const int64_t width = weft_round_up(weft_ceil_div(bytes, f->group.team->members.size), SLICE_UNIT),
+    const int64_t width =
+                      weft_round_up(weft_ceil_div(bytes, f->group.team->members.size), SLICE_UNIT),
                   first = weft_min(bytes, width * rank);
     return (slice){(size_t)first, (size_t)weft_min(width, bytes - first)};
 }
@@ -95,7 +98,8 @@ static void fetch_slices(const fold *f, int64_t bytes) {
     for (int k = 1; k < size; k++) {
         const int rank = (me + k) % size;
         const slice theirs = slice_of(f, rank, bytes);
-        memcpy(f->dest + theirs.offset, dest_in(f, rank, theirs.offset, theirs.bytes), theirs.bytes);
+        memcpy(f->dest + theirs.offset, dest_in(f, rank, theirs.offset, theirs.bytes),
+               theirs.bytes);
     }
 }
 

@@ -15,26 +15,29 @@ static char *address_of(const weft_block *block) {
 static weft_block *block_at(const char *call, const void *address) {
     weft_block *block = weft_arena_find(&arena, (uintptr_t)address - weft_node_map.heap.start);
     if (!block)
-        weft_shmem_die(call, "%p is not a block of the symmetric heap, or was freed before", address);
+        weft_shmem_die(call, "%p is not a block of the symmetric heap, or was freed before",
+                       address);
     return block;
 }
 
 /* Also the barrier after which nobody uses a block that is to change. */
 static void begin(weft_shmem_group world, const weft_block *old, size_t bytes, size_t alignment) {
     weft_shmem_finish_kernels(world.call);
-    weft_shmem_insist(world, ARGUMENTS({"the size", (int64_t)bytes},
-                                       {"the alignment", (int64_t)alignment},
-                                       {"the block's offset", old ? (int64_t)old->offset : -1}));
+    weft_shmem_insist(world,
+                      ARGUMENTS({"the size", (int64_t)bytes}, {"the alignment", (int64_t)alignment},
+                                {"the block's offset", old ? (int64_t)old->offset : -1}));
 }
 
 static void *refuse(weft_shmem_group world, size_t bytes, const char *reason) {
     if (world.team->rank == 0)
-        weft_shmem_say(world.call, "no room for %zu bytes a PE, with %zu in use: %s", bytes, used, reason);
+        weft_shmem_say(world.call, "no room for %zu bytes a PE, with %zu in use: %s", bytes, used,
+                       reason);
     return NULL;
 }
 
 static const char over_limit[] = "that would exceed SHMEM_SYMMETRIC_SIZE; raise or unset it",
-                  no_memory[] = "the machine has too little memory left, or ulimit allows too little";
+                  no_memory[] =
+                      "the machine has too little memory left, or ulimit allows too little";
 
 static bool is_over_limit(size_t more) {
     return weft_shmem_setting.heap_limit < SIZE_MAX && more > weft_shmem_setting.heap_limit - used;
@@ -150,7 +153,9 @@ void *shmem_calloc(size_t count, size_t size) {
 }
 PROFILED(shmem_calloc);
 
-void *shmem_align(size_t alignment, size_t size) { return allocate_aligned(__func__, alignment, size); }
+void *shmem_align(size_t alignment, size_t size) {
+    return allocate_aligned(__func__, alignment, size);
+}
 PROFILED(shmem_align);
 
 void *shmem_realloc(void *ptr, size_t size) { return reallocate(__func__, ptr, size); }
@@ -162,7 +167,9 @@ PROFILED(shmem_free);
 void *shmalloc(size_t size) { return allocate(__func__, size, 1, false); }
 PROFILED(shmalloc);
 
-void *shmemalign(size_t alignment, size_t size) { return allocate_aligned(__func__, alignment, size); }
+void *shmemalign(size_t alignment, size_t size) {
+    return allocate_aligned(__func__, alignment, size);
+}
 PROFILED(shmemalign);
 
 void *shrealloc(void *ptr, size_t size) { return reallocate(__func__, ptr, size); }

@@ -12,7 +12,8 @@ static uint32_t drawn(uint64_t word) { return (uint32_t)(word >> 32); }
 static uint32_t served(uint64_t word) { return (uint32_t)word; }
 
 static _Atomic uint64_t *word_of(const char *call, long *lock) {
-    return weft_shmem_word(weft_shmem_target_of(call, SHMEM_CTX_DEFAULT, 0), lock, sizeof *lock, true);
+    return weft_shmem_word(weft_shmem_target_of(call, SHMEM_CTX_DEFAULT, 0), lock, sizeof *lock,
+                           true);
 }
 
 void shmem_set_lock(long *lock) {
@@ -21,7 +22,8 @@ void shmem_set_lock(long *lock) {
     const uint32_t ticket = drawn(seen);
     for (weft_shmem_wait wait = {0}; served(seen) != ticket;) {
         if (weft_shmem_rest(&wait))
-            weft_shmem_say(__func__, "has waited %" PRId64 " s for the lock at %p, with %" PRIu32 " ahead",
+            weft_shmem_say(__func__,
+                           "has waited %" PRId64 " s for the lock at %p, with %" PRIu32 " ahead",
                            wait.seconds, (void *)lock, ticket - served(seen));
         const uint64_t now = *word;
         if (served(now) != served(seen)) wait = (weft_shmem_wait){0}; /* the queue moves */

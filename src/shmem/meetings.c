@@ -31,7 +31,8 @@ static void report_absent(weft_shmem_group group, uint64_t first_tick, int64_t s
 
 /* With no branch on what it reads, so that the cache misses overlap. */
 static bool round_is_over(const weft_shmem_team *team, int step) {
-    const int size = team->members.size, reach = step * team->radix < size ? step * team->radix : size;
+    const int size = team->members.size,
+              reach = step * team->radix < size ? step * team->radix : size;
     bool have_all_come = true;
     for (int distance = step; distance < reach; distance += step) {
         const int rank = team->rank - distance;
@@ -115,14 +116,16 @@ int shmem_team_sync(shmem_team_t team) {
 PROFILED(shmem_team_sync);
 
 void shmem_barrier(int PE_start, int logPE_stride, int PE_size, long *pSync) {
-    const weft_shmem_group group = weft_shmem_enter_set(__func__, PE_start, logPE_stride, PE_size, pSync);
+    const weft_shmem_group group =
+        weft_shmem_enter_set(__func__, PE_start, logPE_stride, PE_size, pSync);
     weft_shmem_barrier(group);
     weft_shmem_leave_set(group);
 }
 PROFILED(shmem_barrier);
 
 void shmem_sync(int PE_start, int logPE_stride, int PE_size, long *pSync) {
-    const weft_shmem_group group = weft_shmem_enter_set(__func__, PE_start, logPE_stride, PE_size, pSync);
+    const weft_shmem_group group =
+        weft_shmem_enter_set(__func__, PE_start, logPE_stride, PE_size, pSync);
     synchronise(group);
     weft_shmem_leave_set(group);
 }

@@ -51,7 +51,7 @@ static inline void weft_shmem_agree(weft_shmem_group group, const weft_shmem_arg
     if (weft_shmem_setting.is_debugging) weft_shmem_insist(group, arguments, count);
 }
 
-#define ARGUMENTS(...)                         \
+#define ARGUMENTS(...)                          \
     (const weft_shmem_argument[]){__VA_ARGS__}, \
         sizeof((const weft_shmem_argument[]){__VA_ARGS__}) / sizeof(weft_shmem_argument)
 

@@ -42,12 +42,15 @@ static size_t read_size(const char *call) {
     const long double number = strtold_l(size.value.text, &rest, with_point);
     const bool has_number = rest != size.value.text && isfinite(number) && number >= 0;
     while (isspace((unsigned char)*rest)) rest++;
-    const char *multiplier = *rest ? strchr(multipliers, tolower_l((unsigned char)*rest, with_point)) : NULL;
+    const char *multiplier =
+        *rest ? strchr(multipliers, tolower_l((unsigned char)*rest, with_point)) : NULL;
     freelocale(with_point);
     if (!has_number || (*rest && !multiplier))
-        weft_shmem_die(call, "%s=\"%.*s\" is malformed; unset it, or use a size such as 4096, 20m or 1.5G",
-                       size.name, size.value.length, size.value.text);
-    const long double bytes = ceill(ldexpl(number, multiplier ? 10 * (int)(multiplier - multipliers + 1) : 0));
+        weft_shmem_die(
+            call, "%s=\"%.*s\" is malformed; unset it, or use a size such as 4096, 20m or 1.5G",
+            size.name, size.value.length, size.value.text);
+    const long double bytes =
+        ceill(ldexpl(number, multiplier ? 10 * (int)(multiplier - multipliers + 1) : 0));
     return bytes < (long double)SIZE_MAX ? (size_t)bytes : SIZE_MAX;
 }
 

@@ -32,7 +32,8 @@ static void introduce(weft_shmem_group world) {
         if (other->static_bytes != weft_statics_span().bytes)
             weft_shmem_die(world.call, "PE %d runs a different program", pe);
         weft_shmem_setting.is_debugging |= other->settings.is_debugging;
-        weft_shmem_setting.heap_limit = least(weft_shmem_setting.heap_limit, other->settings.heap_limit);
+        weft_shmem_setting.heap_limit =
+            least(weft_shmem_setting.heap_limit, other->settings.heap_limit);
         weft_node.heap_capacity = least(weft_node.heap_capacity, other->heap_capacity);
     }
 }
@@ -70,7 +71,8 @@ static void initialise(const char *call, int level) {
 
 /* Exit handlers also run in a forked child, and after shmem_global_exit. */
 static bool is_excused(void) {
-    return weft_node.is_forked || (weft_node.job && weft_job_quitter(weft_node.job) == weft_node.pe);
+    return weft_node.is_forked ||
+           (weft_node.job && weft_job_quitter(weft_node.job) == weft_node.pe);
 }
 
 static void finalise(const char *call) {
@@ -90,7 +92,8 @@ static void finish_implicitly(int status, void *unused) {
 /* weftrun does this for its PEs. Registered so early, it runs after the program's own handlers. */
 static void check_finalised(int status, void *unused) {
     (void)unused;
-    if (status == EXIT_SUCCESS && depth && !is_excused() && !*weft_node.job->seats[weft_node.pe].lifeline)
+    if (status == EXIT_SUCCESS && depth && !is_excused() &&
+        !*weft_node.job->seats[weft_node.pe].lifeline)
         weft_shmem_die("exit", "left without calling shmem_finalize");
 }
 
@@ -169,7 +172,9 @@ void shmem_info_get_version(int *major, int *minor) {
 }
 PROFILED(shmem_info_get_version);
 
-void shmem_info_get_name(char *name) { memcpy(name, SHMEM_VENDOR_STRING, sizeof SHMEM_VENDOR_STRING); }
+void shmem_info_get_name(char *name) {
+    memcpy(name, SHMEM_VENDOR_STRING, sizeof SHMEM_VENDOR_STRING);
+}
 PROFILED(shmem_info_get_name);
 
 void shmem_pcontrol(int level, ...) { (void)level; }

@@ -19,12 +19,14 @@ typedef struct {
 } bid;
 
 static bool is_well_configured(const part *p) {
-    return !p->mask || (p->mask == SHMEM_TEAM_NUM_CONTEXTS && p->config && p->config->num_contexts >= 0);
+    return !p->mask ||
+           (p->mask == SHMEM_TEAM_NUM_CONTEXTS && p->config && p->config->num_contexts >= 0);
 }
 
 static shmem_team_t open_part(weft_shmem_group parent, const part *p, int index) {
     const weft_shmem_members outer = parent.team->members;
-    weft_shmem_offer *offers = weft_shmem_record(parent.call, (size_t)p->within.size, sizeof *offers);
+    weft_shmem_offer *offers =
+        weft_shmem_record(parent.call, (size_t)p->within.size, sizeof *offers);
     for (int k = 0; k < p->within.size; k++) {
         const bid *theirs = weft_shmem_note_of(parent, weft_shmem_member(p->within, k));
         offers[k] = theirs->offers[index];
@@ -44,7 +46,8 @@ static int split(weft_shmem_group parent, const part *parts, int count) {
         const bool is_member = weft_shmem_rank_in(parts[k].within, parent.team->rank) >= 0;
         mine.offers[k] = is_member ? weft_shmem_team_claim() : (weft_shmem_offer){-1, 0};
         if (is_member && mine.offers[k].row < 0)
-            weft_shmem_say(parent.call, "a PE can be in at most %d teams; destroy some", WEFT_BOARD_ROWS);
+            weft_shmem_say(parent.call, "a PE can be in at most %d teams; destroy some",
+                           WEFT_BOARD_ROWS);
         mine.is_able &= !is_member || (mine.offers[k].row >= 0 && is_well_configured(&parts[k]));
     }
     *(bid *)weft_shmem_my_note(parent) = mine;
@@ -67,7 +70,8 @@ int shmem_team_split_strided(shmem_team_t parent_team, int start, int stride, in
     if (!parent.team) return -1;
     weft_shmem_insist(parent, ARGUMENTS({"start", start}, {"stride", stride}, {"size", size}));
     if (size == 1) stride = 1;
-    const int64_t last = start + (int64_t)stride * ((int64_t)size - 1), count = parent.team->members.size;
+    const int64_t last = start + (int64_t)stride * ((int64_t)size - 1),
+                  count = parent.team->members.size;
     if (size < 1 || !stride || start < 0 || start >= count || last < 0 || last >= count) return -1;
     return split(parent, &(part){{start, stride, size}, config, config_mask, new_team}, 1);
 }

@@ -11,13 +11,14 @@ char *weft_shmem_locate_strided(weft_shmem_target to, const void *address, weft_
     if (!block || !shape.blocks) return weft_shmem_locate(to, address, 0, is_dest);
     const size_t travel = weft_shmem_bytes(gap, shape.blocks - 1);
     if ((travel | block) >> 62)
-        weft_shmem_die(to.call, "%zu blocks of %zu elements, %td apart, exceed any memory", shape.blocks,
-                       shape.block, stride);
+        weft_shmem_die(to.call, "%zu blocks of %zu elements, %td apart, exceed any memory",
+                       shape.blocks, shape.block, stride);
     const size_t below = stride < 0 ? travel : 0;
     return weft_shmem_locate(to, (const char *)address - below, travel + block, is_dest) + below;
 }
 
-WEFT_INLINE void copy_blocks(char *dest, const char *source, weft_shmem_strides shape, size_t bytes) {
+WEFT_INLINE void copy_blocks(char *dest, const char *source, weft_shmem_strides shape,
+                             size_t bytes) {
     const ptrdiff_t dest_step = (ptrdiff_t)((size_t)shape.dest_stride * shape.size),
                     source_step = (ptrdiff_t)((size_t)shape.source_stride * shape.size);
 #pragma GCC unroll 4
@@ -42,10 +43,12 @@ void weft_shmem_copy_strided(void *dest, const void *source, weft_shmem_strides 
     }
 }
 
-void weft_shmem_put_strided(weft_shmem_target to, void *dest, const void *source, weft_shmem_strides shape) {
+void weft_shmem_put_strided(weft_shmem_target to, void *dest, const void *source,
+                            weft_shmem_strides shape) {
     weft_shmem_copy_strided(weft_shmem_locate_strided(to, dest, shape, true), source, shape);
 }
 
-void weft_shmem_get_strided(weft_shmem_target from, void *dest, const void *source, weft_shmem_strides shape) {
+void weft_shmem_get_strided(weft_shmem_target from, void *dest, const void *source,
+                            weft_shmem_strides shape) {
     weft_shmem_copy_strided(dest, weft_shmem_locate_strided(from, source, shape, false), shape);
 }

@@ -17,7 +17,9 @@ char *weft_shmem_locate_strided(weft_shmem_target to, const void *address, weft_
 
 void weft_shmem_copy_strided(void *dest, const void *source, weft_shmem_strides shape);
 
-void weft_shmem_put_strided(weft_shmem_target to, void *dest, const void *source, weft_shmem_strides shape);
-void weft_shmem_get_strided(weft_shmem_target from, void *dest, const void *source, weft_shmem_strides shape);
+void weft_shmem_put_strided(weft_shmem_target to, void *dest, const void *source,
+                            weft_shmem_strides shape);
+void weft_shmem_get_strided(weft_shmem_target from, void *dest, const void *source,
+                            weft_shmem_strides shape);
 
 #endif

@@ -67,7 +67,8 @@ weft_shmem_team *weft_shmem_team_open(const char *call, weft_shmem_members membe
     team->tick = 0;
     team->is_passing = false;
     team->config = (shmem_team_config_t){0};
-    team->cells = (weft_shmem_cell **)weft_shmem_record(call, (size_t)members.size, sizeof *team->cells);
+    team->cells =
+        (weft_shmem_cell **)weft_shmem_record(call, (size_t)members.size, sizeof *team->cells);
     for (int k = 0; k < members.size; k++) {
         team->cells[k] = weft_node_row((int)offers[k].row, weft_shmem_member(members, k));
         if (offers[k].tick > team->tick) team->tick = offers[k].tick;

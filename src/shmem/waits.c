@@ -7,7 +7,8 @@
 static void check(const weft_shmem_watch *w) {
     if (w->comparison < SHMEM_CMP_LT || w->comparison > SHMEM_CMP_GE)
         weft_shmem_die(w->call, "cmp is %d, which is not a SHMEM_CMP constant", w->comparison);
-    weft_shmem_in_pe(w->call, weft_node.pe, w->variables, weft_shmem_bytes(w->count, w->type.size), false);
+    weft_shmem_in_pe(w->call, weft_node.pe, w->variables, weft_shmem_bytes(w->count, w->type.size),
+                     false);
 }
 
 WEFT_INLINE uint64_t load(const void *variable, size_t size) {
@@ -20,12 +21,14 @@ WEFT_INLINE bool satisfies(uint64_t bits, int comparison, uint64_t other, uint64
     return comparison >> (((bits ^ sign) > (other ^ sign)) + ((bits ^ sign) >= (other ^ sign))) & 1;
 }
 
-WEFT_INLINE size_t seek_sized(const weft_shmem_watch w, size_t size, size_t at, size_t end, bool outcome) {
+WEFT_INLINE size_t seek_sized(const weft_shmem_watch w, size_t size, size_t at, size_t end,
+                              bool outcome) {
     const uint64_t sign = weft_sign_of(w.type);
     for (; at < end; at++)
         if ((!w.is_excluded || !w.is_excluded[at]) &&
             satisfies(load((const char *)w.variables + at * size, size), w.comparison,
-                      weft_bits_at((const char *)w.values + at * w.step * size, size), sign) == outcome)
+                      weft_bits_at((const char *)w.values + at * w.step * size, size),
+                      sign) == outcome)
             break;
     return at;
 }
@@ -45,7 +48,8 @@ static size_t first_in_set(const weft_shmem_watch *w) {
 
 static const char *spell(char text[static 24], uint64_t bits, weft_key_type type) {
     const bool is_negative = bits & weft_sign_of(type);
-    sprintf(text, "%s%" PRIu64, is_negative ? "-" : "", is_negative ? 2 * weft_sign_of(type) - bits : bits);
+    sprintf(text, "%s%" PRIu64, is_negative ? "-" : "",
+            is_negative ? 2 * weft_sign_of(type) - bits : bits);
     return text;
 }
 
@@ -55,9 +59,10 @@ static __attribute__((cold)) void report(const weft_shmem_watch *w, size_t at, i
     const void *variable = (const char *)w->variables + at * size;
     char now[24], wanted[24], index[64] = "";
     if (w->count > 1) sprintf(index, " (element %zu of %zu)", at, w->count);
-    weft_shmem_say(w->call, "has waited %" PRId64 " s for %p%s, which is %s, to be %s %s", seconds,
-                   variable, index, spell(now, load(variable, size), w->type), signs[w->comparison],
-                   spell(wanted, weft_bits_at((const char *)w->values + at * w->step * size, size), w->type));
+    weft_shmem_say(
+        w->call, "has waited %" PRId64 " s for %p%s, which is %s, to be %s %s", seconds, variable,
+        index, spell(now, load(variable, size), w->type), signs[w->comparison],
+        spell(wanted, weft_bits_at((const char *)w->values + at * w->step * size, size), w->type));
 }
 
 /* After a poll that failed at that variable. Returns whether to poll again. */
@@ -71,7 +76,8 @@ int weft_shmem_one(const weft_shmem_watch *w, uint64_t *seen) {
     check(w);
     const uint64_t other = weft_bits_at(w->values, w->type.size), sign = weft_sign_of(w->type);
     uint64_t bits;
-    for (weft_shmem_wait wait = {0}; !satisfies(bits = load(w->variables, w->type.size), w->comparison, other, sign);)
+    for (weft_shmem_wait wait = {0};
+         !satisfies(bits = load(w->variables, w->type.size), w->comparison, other, sign);)
         if (!persists(w, 0, &wait)) return 0;
     if (seen) *seen = bits;
     return 1;
@@ -110,7 +116,8 @@ size_t weft_shmem_some(const weft_shmem_watch *w, size_t *indices) {
     const size_t first = first_in_set(w);
     size_t found = 0;
     for (weft_shmem_wait wait = {0}; first < w->count;) {
-        for (size_t at = first; (at = seek(w, at, w->count, true)) < w->count;) indices[found++] = at++;
+        for (size_t at = first; (at = seek(w, at, w->count, true)) < w->count;)
+            indices[found++] = at++;
         if (found || !persists(w, first, &wait)) break;
     }
     return found;

@@ -61,10 +61,12 @@ static void prepare(void) {
     if (!is_pe()) return;
     const int error = errno, pe = weft_node.pe;
     heap = (snapshot){{weft_node_map.heap.in_pe[pe], weft_node.heap_mapped},
-                      weft_job_heap_offset(weft_node.job, pe), NULL};
+                      weft_job_heap_offset(weft_node.job, pe),
+                      NULL};
     statics = (snapshot){weft_statics_span(), weft_job_statics_offset(weft_node.job, pe), NULL};
     /* All PEs may fork at once, most often only to exec, and that must not exhaust the machine. */
-    if (heap.shared.bytes && read_used(&heap, NULL) < weft_memory_room("") / weft_node.job->n_pes / 2)
+    if (heap.shared.bytes &&
+        read_used(&heap, NULL) < weft_memory_room("") / weft_node.job->n_pes / 2)
         take(&heap);
     if (weft_node.shares_statics && statics.shared.bytes) take(&statics);
     errno = error;
@@ -80,10 +82,11 @@ static void make_private(weft_pages pages, void *context) {
     const snapshot *s = context;
     const ptrdiff_t within = pages.start - s->shared.start;
     const long outcome =
-        s->copy ? syscall(SYS_mremap, s->copy + within, pages.bytes, pages.bytes,
-                          MREMAP_MAYMOVE | MREMAP_FIXED, pages.start)
-                : syscall(SYS_mmap, pages.start, pages.bytes, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, weft_node.file, s->offset + within);
+        s->copy
+            ? syscall(SYS_mremap, s->copy + within, pages.bytes, pages.bytes,
+                      MREMAP_MAYMOVE | MREMAP_FIXED, pages.start)
+            : syscall(SYS_mmap, pages.start, pages.bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, weft_node.file, s->offset + within);
     if (outcome == -1) abort();
 }
 

@@ -26,15 +26,16 @@ enum {
 typedef struct {
     atomic_uint phase; /* counts initialisations and finalisations, so it is odd between them */
     atomic_uint bell;  /* a futex, on which the PE's keeper sleeps */
-    int64_t statics_lead; /* their address within a huge page, and so within their part of the file */
+    int64_t
+        statics_lead;  /* their address within a huge page, and so within their part of the file */
     char lifeline[32]; /* the path of a pipe that only weftrun can write to */
 } weft_seat;
 
 typedef struct {
     char version[32];
     int n_pes;
-    bool is_crowded;   /* the PEs outnumber the processors */
-    int64_t span;      /* the file's bytes for one PE's static data, or for its heap */
+    bool is_crowded; /* the PEs outnumber the processors */
+    int64_t span;    /* the file's bytes for one PE's static data, or for its heap */
     atomic_bool is_ending;
     _Atomic int64_t farewell; /* from the first shmem_global_exit: (1 + PE) << 8 | status */
     weft_seat seats[WEFT_SHMEM_MOST_PES];

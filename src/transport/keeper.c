@@ -28,7 +28,9 @@ static void *keep(void *unused) {
         weft_job_await_bell(job, pe, heard, rest_ms);
         if (job->seats[pe].bell != heard) continue;
         const int made = weft_node_tend_statics();
-        rest_ms = made < 0 ? INT32_MAX : made ? SHORTEST_REST_MS : weft_min(2 * rest_ms, LONGEST_REST_MS);
+        rest_ms = made < 0 ? INT32_MAX
+                  : made   ? SHORTEST_REST_MS
+                           : weft_min(2 * rest_ms, LONGEST_REST_MS);
     }
     return unused;
 }

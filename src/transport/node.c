@@ -129,7 +129,8 @@ static bool reserve_heaps(size_t capacity) {
     /* Not required, but some programs pass symmetric pointers between PEs. */
     void *const usual_address = (void *)0x200000000000;
     const size_t others = (size_t)weft_node.job->n_pes - 1;
-    char *own = reserve(usual_address, capacity, (size_t)weft_min(WEFT_HEAP_ALIGNMENT, (int64_t)capacity));
+    char *own =
+        reserve(usual_address, capacity, (size_t)weft_min(WEFT_HEAP_ALIGNMENT, (int64_t)capacity));
     char *next = own && others ? reserve(NULL, others * capacity, WEFT_HUGE_PAGE) : own;
     if (own && !next) munmap(own, capacity);
     if (!next) return false;
@@ -154,7 +155,9 @@ static int64_t wanted_capacity(void) {
 }
 
 static bool map_board_and_heaps(void) {
-    char *board = map_shared(WEFT_BOARD_OFFSET, (size_t)weft_round_up(weft_job_board_bytes(weft_node.job->n_pes), WEFT_BOARD_OFFSET));
+    char *board = map_shared(
+        WEFT_BOARD_OFFSET,
+        (size_t)weft_round_up(weft_job_board_bytes(weft_node.job->n_pes), WEFT_BOARD_OFFSET));
     if (!board) return false;
     errno = ENOMEM;
     /* Valgrind and ThreadSanitizer leave a program fewer addresses than they admit to. */
@@ -171,7 +174,9 @@ weft_status weft_node_join(void) {
     const weft_status status = weft_node.job ? WEFT_OK : start_own_job();
     if (status) return status;
     if (fcntl(weft_node.file, F_GET_SEALS) < 0)
-        return weft_fail(WEFT_UNAVAILABLE, "the program has closed descriptor %d, which held the job's memory", weft_node.file);
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "the program has closed descriptor %d, which held the job's memory",
+                         weft_node.file);
     weft_node_map.my_pe = weft_node.pe;
     return weft_node.board || map_board_and_heaps() ? WEFT_OK : refuse_mapping();
 }

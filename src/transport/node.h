@@ -22,7 +22,8 @@ extern weft_shmem_map weft_node_map;
 /* A heap starts at a multiple of this or of its capacity, whichever is less. */
 enum { WEFT_HEAP_ALIGNMENT = 1 << 30 };
 
-/* These map the board and reserve the heaps, and then, once all PEs have come, map their variables. */
+/* These map the board and reserve the heaps, and then, once all PEs have come, map their variables.
+ */
 weft_status weft_node_join(void);
 weft_status weft_node_map_statics(void);
 

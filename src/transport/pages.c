@@ -9,11 +9,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which glibc names only from 2.37 */
+enum { COLLAPSE = 25 };     /* MADV_COLLAPSE, which glibc names only from 2.37 */
 enum { MOST_AT_ONCE = 32 }; /* so that the keeper soon listens again */
 
 bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own) {
-    if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, weft_node.file, offset) == MAP_FAILED)
+    if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, weft_node.file,
+             offset) == MAP_FAILED)
         return false;
     if (!is_own) madvise(address, bytes, MADV_DONTDUMP);
     return true;
@@ -26,7 +27,8 @@ bool weft_node_map_heaps(size_t bytes) {
     const size_t goal = (size_t)2 << weft_log2(weft_max((int64_t)bytes, WEFT_HUGE_PAGE) - 1);
     for (int pe = 0; pe < weft_node.job->n_pes; pe++) {
         const int64_t offset = weft_job_heap_offset(weft_node.job, pe) + (int64_t)mapped;
-        if (!weft_node_map_at(weft_node_map.heap.in_pe[pe] + mapped, goal - mapped, offset, pe == weft_node.pe))
+        if (!weft_node_map_at(weft_node_map.heap.in_pe[pe] + mapped, goal - mapped, offset,
+                              pe == weft_node.pe))
             return false;
     }
     weft_node.heap_mapped = goal;
@@ -84,7 +86,8 @@ int weft_node_tend_statics(void) {
                   first = weft_job_statics_offset(weft_node.job, weft_node.pe) + lead;
     if (count < 1 || (!is_done && !(is_done = calloc((size_t)count, sizeof *is_done)))) return -1;
     int made = 0;
-    for (int64_t k = 0, data; (data = lseek(weft_node.file, first + k * WEFT_HUGE_PAGE, SEEK_DATA)) >= 0; k++) {
+    for (int64_t k = 0, data;
+         (data = lseek(weft_node.file, first + k * WEFT_HUGE_PAGE, SEEK_DATA)) >= 0; k++) {
         if ((k = (data - first) / WEFT_HUGE_PAGE) >= count || made == MOST_AT_ONCE) break;
         char *start = own.start + lead + k * WEFT_HUGE_PAGE;
         if (is_done[k] || !is_half_used(start)) continue;

@@ -27,8 +27,8 @@ static char *address_of(uintptr_t linked) {
     return (char *)(program.dlpi_addr + linked); // NOLINT(performance-no-int-to-ptr)
 }
 
-#define EACH_SEGMENT(segment, type)                         \
-    for (const ElfW(Phdr) *segment = program.dlpi_phdr;     \
+#define EACH_SEGMENT(segment, type)                                   \
+    for (const ElfW(Phdr) *segment = program.dlpi_phdr;               \
          segment < program.dlpi_phdr + program.dlpi_phnum; segment++) \
         if (segment->p_type == (type))
 
@@ -107,9 +107,8 @@ UNWATCHED static bool write_touched(const destination *to, const char *start, si
             syscall(SYS_pread64, to->page_map, entries, count * sizeof *entries,
                     (uintptr_t)start / page * sizeof *entries) == (long)(count * sizeof *entries);
         for (size_t k = 0; k < count; k++, start += page) {
-            const bool is_touched =
-                is_known ? entries[k] >> PRESENT_OR_SWAPPED
-                         : *start || memcmp(start, start + 1, page - 1) != 0;
+            const bool is_touched = is_known ? entries[k] >> PRESENT_OR_SWAPPED
+                                             : *start || memcmp(start, start + 1, page - 1) != 0;
             if (is_touched && !write_out(to, start, page)) return false;
         }
     }
@@ -126,7 +125,8 @@ UNWATCHED static bool move_segment(const destination *to, const ElfW(Phdr) * seg
            write_touched(to, pages.start + loaded, (pages.bytes - loaded) / page) &&
            (!(segment->p_flags & PF_W) ||
             syscall(SYS_mmap, pages.start, pages.bytes, PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_FIXED, to->file, to->offset + (pages.start - span.start)) != -1);
+                    MAP_SHARED | MAP_FIXED, to->file,
+                    to->offset + (pages.start - span.start)) != -1);
 }
 
 bool weft_statics_share(int file, int64_t offset) {

@@ -45,7 +45,7 @@
 #else
 #define WEFT_KEEP_CONST WEFT_PRAGMA(GCC diagnostic error "-Wdiscarded-qualifiers")
 #endif
-// clang-format off
+/* clang-format off */
 #define WEFT_STRICT_POINTERS                                         \
     WEFT_PRAGMA(GCC diagnostic error "-Wincompatible-pointer-types") \
     WEFT_PRAGMA(GCC diagnostic error "-Wint-conversion")             \
@@ -59,6 +59,6 @@
         WEFT_PRAGMA(GCC diagnostic pop)     \
         weft_outcome;                       \
     })
-// clang-format on
+/* clang-format on */
 
 #endif

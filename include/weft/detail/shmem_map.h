@@ -7,7 +7,8 @@
 
 #include <weft/shmem/constants.h>
 
-/* Not static, so that a routine keeps one address, the library's, and a profiler may redefine it. */
+/* Not static, so that a routine keeps one address, the library's, and a profiler may redefine it.
+ */
 #define WEFT_SHMEM_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
 
 enum { WEFT_SHMEM_MOST_PES = 1024 }; /* on one machine */

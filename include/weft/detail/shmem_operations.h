@@ -112,15 +112,16 @@ WEFT_SHMEM_INLINE weft_shmem_value weft_shmem_add_real(void *word, size_t size,
     return old;
 }
 
-#define WEFT_SHMEM_APPLIED(T, word, operation, operand)                                     \
-    ((operation) == WEFT_SHMEM_FETCH  ? __atomic_load_n((T *)(word), __ATOMIC_ACQUIRE)      \
-     : (operation) == WEFT_SHMEM_SET                                                        \
-         ? (__atomic_store_n((T *)(word), operand, __ATOMIC_RELEASE), (T)0)                 \
-     : (operation) == WEFT_SHMEM_SWAP ? __atomic_exchange_n((T *)(word), operand, __ATOMIC_ACQ_REL) \
-     : (operation) == WEFT_SHMEM_ADD  ? __atomic_fetch_add((T *)(word), operand, __ATOMIC_ACQ_REL) \
-     : (operation) == WEFT_SHMEM_AND  ? __atomic_fetch_and((T *)(word), operand, __ATOMIC_ACQ_REL) \
-     : (operation) == WEFT_SHMEM_OR   ? __atomic_fetch_or((T *)(word), operand, __ATOMIC_ACQ_REL) \
-                                      : __atomic_fetch_xor((T *)(word), operand, __ATOMIC_ACQ_REL))
+#define WEFT_SHMEM_APPLIED(T, word, operation, operand)                                           \
+    ((operation) == WEFT_SHMEM_FETCH ? __atomic_load_n((T *)(word), __ATOMIC_ACQUIRE)             \
+     : (operation) == WEFT_SHMEM_SET                                                              \
+         ? (__atomic_store_n((T *)(word), operand, __ATOMIC_RELEASE), (T)0)                       \
+     : (operation) == WEFT_SHMEM_SWAP                                                             \
+         ? __atomic_exchange_n((T *)(word), operand, __ATOMIC_ACQ_REL)                            \
+     : (operation) == WEFT_SHMEM_ADD ? __atomic_fetch_add((T *)(word), operand, __ATOMIC_ACQ_REL) \
+     : (operation) == WEFT_SHMEM_AND ? __atomic_fetch_and((T *)(word), operand, __ATOMIC_ACQ_REL) \
+     : (operation) == WEFT_SHMEM_OR  ? __atomic_fetch_or((T *)(word), operand, __ATOMIC_ACQ_REL)  \
+                                     : __atomic_fetch_xor((T *)(word), operand, __ATOMIC_ACQ_REL))
 
 /* A comparing swap has two operands: the new value, and then the expected one. */
 WEFT_SHMEM_INLINE void weft_shmem_apply(weft_shmem_operation operation, void *word, size_t size,

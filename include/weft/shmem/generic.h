@@ -52,29 +52,44 @@
 #define shmem_signal_add(...) WEFT_SHMEM_SIGNAL(_signal_add, __VA_ARGS__)
 
 #define shmem_atomic_set(...) WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_set, __VA_ARGS__)
-#define shmem_atomic_fetch(...) WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_fetch, __VA_ARGS__)
-#define shmem_atomic_fetch_nbi(...) WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_fetch_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch(...) \
+    WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_fetch, __VA_ARGS__)
+#define shmem_atomic_fetch_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_fetch_nbi, __VA_ARGS__)
 #define shmem_atomic_swap(...) WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_swap, __VA_ARGS__)
-#define shmem_atomic_swap_nbi(...) WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_swap_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_EXTENDED_AMO_TYPES, _atomic_swap_nbi, __VA_ARGS__)
 
 #define shmem_atomic_inc(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_inc, __VA_ARGS__)
 #define shmem_atomic_add(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_add, __VA_ARGS__)
-#define shmem_atomic_fetch_inc(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_inc, __VA_ARGS__)
-#define shmem_atomic_fetch_inc_nbi(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_inc_nbi, __VA_ARGS__)
-#define shmem_atomic_fetch_add(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_add, __VA_ARGS__)
-#define shmem_atomic_fetch_add_nbi(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_add_nbi, __VA_ARGS__)
-#define shmem_atomic_compare_swap(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_compare_swap, __VA_ARGS__)
-#define shmem_atomic_compare_swap_nbi(...) WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_compare_swap_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_inc(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_inc, __VA_ARGS__)
+#define shmem_atomic_fetch_inc_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_inc_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_add(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_add, __VA_ARGS__)
+#define shmem_atomic_fetch_add_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_fetch_add_nbi, __VA_ARGS__)
+#define shmem_atomic_compare_swap(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_compare_swap, __VA_ARGS__)
+#define shmem_atomic_compare_swap_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_AMO_TYPES, _atomic_compare_swap_nbi, __VA_ARGS__)
 
 #define shmem_atomic_and(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_and, __VA_ARGS__)
-#define shmem_atomic_fetch_and(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_and, __VA_ARGS__)
-#define shmem_atomic_fetch_and_nbi(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_and_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_and(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_and, __VA_ARGS__)
+#define shmem_atomic_fetch_and_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_and_nbi, __VA_ARGS__)
 #define shmem_atomic_or(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_or, __VA_ARGS__)
-#define shmem_atomic_fetch_or(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_or, __VA_ARGS__)
-#define shmem_atomic_fetch_or_nbi(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_or_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_or(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_or, __VA_ARGS__)
+#define shmem_atomic_fetch_or_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_or_nbi, __VA_ARGS__)
 #define shmem_atomic_xor(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_xor(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_xor, __VA_ARGS__)
-#define shmem_atomic_fetch_xor_nbi(...) WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_xor_nbi, __VA_ARGS__)
+#define shmem_atomic_fetch_xor(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_xor, __VA_ARGS__)
+#define shmem_atomic_fetch_xor_nbi(...) \
+    WEFT_SHMEM_ON_CONTEXT(_BITWISE_AMO_TYPES, _atomic_fetch_xor_nbi, __VA_ARGS__)
 
 #define shmem_wait_until(...) WEFT_SHMEM_WAIT(_wait_until, __VA_ARGS__)
 #define shmem_wait_until_all(...) WEFT_SHMEM_WAIT(_wait_until_all, __VA_ARGS__)

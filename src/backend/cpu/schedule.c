@@ -7,8 +7,8 @@
  * and then keeps its threads.
  */
 #include "backend/cpu/cpu.h"
-#include "base/patience.h"
 #include "backend/cpu/job.h"
+#include "base/patience.h"
 
 #include <fenv.h>
 #include <omp.h>

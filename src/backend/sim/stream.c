@@ -1,6 +1,6 @@
 #include "backend/sim/stream.h"
-#include "base/patience.h"
 #include "backend/sim/memory.h"
+#include "base/patience.h"
 #include "base/settings.h"
 
 #include <fenv.h>
