@@ -16,6 +16,8 @@ static const struct {
     {"WEFT_SIM_SEED", "the order in which simulated lanes and groups run"},
     {"WEFT_SIM_DEVICES", "the number of simulated GPUs"},
     {"OMP_NUM_THREADS", "the threads of the openmp back end"},
+    {"SHMEM_SYMMETRIC_SIZE", "a limit for each PE's symmetric heap, such as 1.5G"},
+    {"SHMEM_DEBUG", "1 checks that PEs agree, and reports long waits"},
 };
 
 /* With a kernel of its own, weft_par chooses here as it does in any program from weftcc. */
@@ -73,7 +75,7 @@ int main(int argc, char **argv) {
     puts("Weft " WEFT_VERSION "\n\nSettings");
     for (size_t k = 0; k < sizeof settings / sizeof *settings; k++) {
         const char *value = getenv(settings[k].name);
-        printf("  %-16s %-8s %s\n", settings[k].name, value ? value : "(unset)",
+        printf("  %-20s %-8s %s\n", settings[k].name, value ? value : "(unset)",
                settings[k].meaning);
     }
     weft_on_error(keep_going);

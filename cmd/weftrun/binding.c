@@ -1,4 +1,5 @@
 #include "weftrun/binding.h"
+#include "base/arithmetic.h"
 #include "transport/job.h"
 
 #include <err.h>
@@ -52,16 +53,15 @@ placement place_pes(const options *chosen) {
     const int core_depth = hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE),
               thread_depth = hwloc_get_type_depth(machine, HWLOC_OBJ_PU),
               cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth);
-    const placement place = {chosen->n_pes                 ? chosen->n_pes
-                             : cores < WEFT_SHMEM_MOST_PES ? cores
-                                                           : WEFT_SHMEM_MOST_PES,
+    const int usual = (int)weft_max(1, weft_min(cores, WEFT_SHMEM_MOST_PES));
+    const placement place = {chosen->n_pes ? chosen->n_pes : usual,
                              (int)hwloc_get_nbobjs_by_depth(machine, thread_depth)};
     if (chosen->binds && place.n_pes <= place.processors)
         share_out(place.n_pes <= cores ? core_depth : thread_depth, place.n_pes);
     for (int pe = 0; chosen->reports_bindings && pe < place.n_pes; pe++) report(pe);
     if (!shares[0]) { /* OpenMP would give every PE a thread for every processor */
         char threads[16];
-        sprintf(threads, "%d", place.processors > place.n_pes ? place.processors / place.n_pes : 1);
+        sprintf(threads, "%d", (int)weft_max(1, place.processors / weft_max(1, place.n_pes)));
         setenv("OMP_NUM_THREADS", threads, false);
     }
     return place;

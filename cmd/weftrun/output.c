@@ -166,8 +166,8 @@ void add_pipes(int writing_ends[2]) {
 }
 
 void start_output(void) {
-    if ((errno = pthread_create(&thread, NULL, forward, NULL)))
-        err(EXIT_FAILURE, "cannot start a thread");
+    errno = pthread_create(&thread, NULL, forward, NULL);
+    if (errno) err(EXIT_FAILURE, "cannot start a thread");
 }
 
 bool finish_output(bool message_follows) {

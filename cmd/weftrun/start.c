@@ -41,9 +41,9 @@ static _Noreturn void become_pe(const job *j, int pe, pid_t parent, const int ou
     char number[16];
     sprintf(number, "%d", pe);
     bind_pe(pe);
-    if ((pe == 0 || dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) &&
-        dup2(output[0], STDOUT_FILENO) >= 0 && dup2(output[1], STDERR_FILENO) >= 0 &&
-        !setenv(WEFT_PE_VARIABLE, number, true)) {
+    const int input = pe == 0 ? STDIN_FILENO : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (input >= 0 && dup2(input, STDIN_FILENO) >= 0 && dup2(output[0], STDOUT_FILENO) >= 0 &&
+        dup2(output[1], STDERR_FILENO) >= 0 && !setenv(WEFT_PE_VARIABLE, number, true)) {
         setrlimit(RLIMIT_NOFILE, &own_descriptors);
         sigprocmask(SIG_SETMASK, &own_mask, NULL);
         execvp(*command, command);
@@ -65,7 +65,8 @@ void start_pes_of(job *j, char **command) {
         if (pipe2(lifeline, O_CLOEXEC)) err(EXIT_FAILURE, "cannot make a pipe for each PE");
         close(lifeline[0]);
         write_path(j->shared->seats[pe].lifeline, j->lifelines[pe] = lifeline[1]);
-        if ((j->pids[pe] = fork()) < 0) err(EXIT_FAILURE, "cannot start PE %d", pe);
+        j->pids[pe] = fork();
+        if (j->pids[pe] < 0) err(EXIT_FAILURE, "cannot start PE %d", pe);
         if (j->pids[pe] == 0) become_pe(j, pe, self, output, command);
         close(output[0]);
         if (output[1] != output[0]) close(output[1]);

@@ -7,6 +7,10 @@
 #define WIDE
 #endif
 
+#ifdef __clang__ /* which warns of the types that have no vectors */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /* No iteration depends on another, even if the result is an operand. */
 #define COMBINER(name, T, expression)                                                        \
     WIDE static void name(void *result, const void *left, const void *right, size_t count) { \

@@ -104,8 +104,10 @@ size_t weft_shmem_any(const weft_shmem_watch *w) {
     check(w);
     const size_t first = first_in_set(w), middle = first + random_below(w->count - first);
     for (weft_shmem_wait wait = {0}; first < w->count;) {
-        size_t at = seek(w, middle, w->count, true);
-        if (at < w->count || (at = seek(w, first, middle, true)) < middle) return at;
+        const size_t late = seek(w, middle, w->count, true);
+        if (late < w->count) return late;
+        const size_t early = seek(w, first, middle, true);
+        if (early < middle) return early;
         if (!persists(w, first, &wait)) break;
     }
     return SIZE_MAX;

@@ -25,8 +25,10 @@ static _Thread_local snapshot statics, heap;
 
 /* Calls are raw, since a sanitizer would object to red zones, or be among what is replaced. */
 static bool read_in(char *to, int64_t offset, int64_t bytes) {
-    for (ssize_t done; bytes > 0; to += done, offset += done, bytes -= done)
-        if ((done = syscall(SYS_pread64, weft_node.file, to, bytes, offset)) <= 0) return false;
+    for (ssize_t done; bytes > 0; to += done, offset += done, bytes -= done) {
+        done = syscall(SYS_pread64, weft_node.file, to, bytes, offset);
+        if (done <= 0) return false;
+    }
     return true;
 }
 

@@ -84,11 +84,13 @@ int weft_node_tend_statics(void) {
     const int64_t lead = (int64_t)(-(uintptr_t)own.start % WEFT_HUGE_PAGE),
                   count = ((int64_t)own.bytes - lead) / WEFT_HUGE_PAGE,
                   first = weft_job_statics_offset(weft_node.job, weft_node.pe) + lead;
-    if (count < 1 || (!is_done && !(is_done = calloc((size_t)count, sizeof *is_done)))) return -1;
+    if (count > 0 && !is_done) is_done = calloc((size_t)count, sizeof *is_done);
+    if (!is_done) return -1;
     int made = 0;
     for (int64_t k = 0, data;
          (data = lseek(weft_node.file, first + k * WEFT_HUGE_PAGE, SEEK_DATA)) >= 0; k++) {
-        if ((k = (data - first) / WEFT_HUGE_PAGE) >= count || made == MOST_AT_ONCE) break;
+        k = (data - first) / WEFT_HUGE_PAGE;
+        if (k >= count || made == MOST_AT_ONCE) break;
         char *start = own.start + lead + k * WEFT_HUGE_PAGE;
         if (is_done[k] || !is_half_used(start)) continue;
         is_done[k] = !madvise(start, WEFT_HUGE_PAGE, COLLAPSE);

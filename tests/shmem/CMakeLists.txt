@@ -50,7 +50,7 @@ add_jobs(halo_exchange "1;5" $<TARGET_FILE:halo_exchange> 67)
 add_plain_program(scenes scenes.c)
 add_plain_program(shmem_jobs jobs.c)
 add_dependencies(shmem_jobs scenes)
-target_compile_definitions(shmem_jobs PRIVATE IS_SANITIZED=$<BOOL:${WEFT_SANITIZE}>)
+target_compile_definitions(shmem_jobs PRIVATE SANITIZERS="${WEFT_SANITIZE}")
 add_runs(shmem_jobs openmp env "PATH=${PROJECT_BINARY_DIR}/bin:${CMAKE_CURRENT_BINARY_DIR}:$ENV{PATH}" $<TARGET_FILE:shmem_jobs>)
 
 if(NOT WEFT_SANITIZE)

@@ -150,7 +150,7 @@ TEST(debugging_finds_disagreements_and_long_waits) {
 }
 
 TEST(memory_is_small_and_goes_back) {
-    if (IS_SANITIZED) skip(); /* which takes memory and addresses of its own */
+    if (*SANITIZERS) skip(); /* which take memory and addresses of their own */
     assert_job("ulimit -v 4000000; " RUN "-n 2 scenes 'free much'", 0,
                "no room for 2147483648 bytes");
     const outcome *job = shell(RUN "-n 64 scenes memory");
@@ -166,7 +166,7 @@ TEST(lines_stay_whole_and_input_goes_to_pe_0) {
         {RUN "-n 2 sh -c 'echo out; echo error >&2' 2>&1 >/dev/null | xargs", 0, "error error\n"},
         {"echo in | " RUN "-n 3 sh -c 'echo $WEFT_PE$(cat)' | sort | xargs", 0, "0in 1 2\n"},
         {"[ \"$(" RUN "-n 2 sh -c '[ $WEFT_PE = 1 ] || cat $(which scenes)' | cksum)\" = \"$(cksum "
-                      "<$(which scenes))\" ]",
+         "<$(which scenes))\" ]",
          0, ""},
         {RUN "-n 2 yes | head -n 1", 0, "y\n"},
         {RUN "-n 2 echo lost >/dev/full", 1, "cannot write the output"},

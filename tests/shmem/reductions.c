@@ -45,7 +45,7 @@ static number stored(const type *t, number value) {
 /* Small, so that sums and products of reals are exact. */
 static number term(const type *t, int pe, size_t k) {
     const int whole = (int)((k * 5 + (size_t)pe * (k % 3 + 1)) % 7) - 3;
-    return stored(t, pe > 8 ? 1 : whole + (t->is_complex ? pe % 2 : 0) * I);
+    return stored(t, pe > 8 ? 1 : (float)whole + (t->is_complex && pe % 2 ? I : 0));
 }
 
 static number joined(const type *t, int operation, number a, number b) {

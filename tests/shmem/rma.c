@@ -27,7 +27,7 @@ static void assert_moved(const long double *arrived, const long double *fetched,
 #define TYPED(name, T)                                                                         \
     static void move_##name(int how) {                                                         \
         T *to = symmetric_place(), mine[COUNT], back[5][COUNT];                                \
-        uint64_t *signal = (uint64_t *)(void *)to + SIGNAL;                                    \
+        uint64_t *signal = (uint64_t *)to + SIGNAL;                                            \
         for (int k = 0; k < COUNT; k++) mine[k] = (T)value_of(me, k);                          \
         for (int k = 0; k < COUNT; k++) SPELLED(how, name, p, next, to + k, mine[k]);          \
         SPELLED(how, name, put, next, to + put_place(1, 0), mine, COUNT);                      \
@@ -110,13 +110,13 @@ TEST(untyped_transfers_of_any_size_and_offset_touch_only_their_bytes) {
         const size_t count = (size_t)random_size(2000) - 1, bytes = count * u->size,
                      at = (size_t)random_in(8, 99);
         unsigned char *place = symmetric_place(), back[2000 * 16 + 1] = {0};
-        put_somehow(u, how, place + at, mine, count, (uint64_t *)(void *)place);
+        put_somehow(u, how, place + at, mine, count, (uint64_t *)place);
         if (how < 4) u->get[how % 2](back, place + at, count, next);
         else u->ctx_get[how % 2](reversed, back, place + at, count, n_pes - 1 - next);
         shmem_ctx_quiet(reversed);
         shmem_barrier_all();
-        assert_int_equal(memcmp(back, mine, bytes) | back[bytes], 0);
-        assert_int_equal(shmem_signal_fetch((uint64_t *)(void *)place), how >= 4);
+        assert_true(!memcmp(back, mine, bytes) && !back[bytes]);
+        assert_int_equal(shmem_signal_fetch((uint64_t *)place), how >= 4);
         for (size_t k = 8; k < at + bytes + 99; k++)
             if (place[k] != (k - at < bytes ? byte_of(previous, k - at) : 0)) fail();
     }
@@ -176,8 +176,8 @@ TEST(strided_transfers_match_a_loop) {
                 expected[k * far * s->size + byte] = byte_of(previous, (size_t)from);
                 expected_back[from] = byte_of(me, (size_t)from);
             }
-        assert_int_equal(
-            memcmp(place, expected, PLACE_BYTES) | memcmp(back, expected_back, PLACE_BYTES), 0);
+        assert_int_equal(memcmp(place, expected, PLACE_BYTES), 0);
+        assert_int_equal(memcmp(back, expected_back, PLACE_BYTES), 0);
     }
 }
 

@@ -23,8 +23,9 @@ static void misuse_memory(long *heap) {
     static const long constant = 3;
     long local = 0;
     if (is("stack")) shmem_long_p(&local, 1, 0);
-    if (is("malloc"))
-        shmem_getmem(&local, strdup("private"), 8, 0); // NOLINT(clang-analyzer-unix.Malloc)
+    char *private = strdup("private");
+    if (is("malloc")) shmem_getmem(&local, private, 8, 0);
+    free(private);
     if (is("null")) shmem_long_atomic_inc(NULL, 0);
     if (is("constant")) shmem_long_p((long *)&constant, 1, 0);
     if (is("past heap")) shmem_long_put(heap, words, strtoul(argument, NULL, 0), 0);
@@ -149,8 +150,8 @@ static void fork_and_misuse(void) {
     wait(NULL);
 }
 
-static long descriptors(void) {
-    long count = 0;
+static int descriptors(void) {
+    int count = 0;
     DIR *folder = opendir("/proc/self/fd");
     while (folder && readdir(folder)) count++;
     if (folder) closedir(folder);
@@ -164,7 +165,7 @@ static int restart(void) {
     shmem_info_get_name(name);
     require(major == 1 && minor == 6 && !strcmp(name, SHMEM_VENDOR_STRING) &&
             shmem_init_thread(9, &level));
-    for (long round = 0, open = 0; round < 40; round++) {
+    for (int round = 0, open = 0; round < 40; round++) {
         shmem_query_initialized(&state);
         require(!state && !shmem_init_thread(round % 4, &level) && level == round % 4);
         long *heap = shmem_calloc(1, sizeof *heap);

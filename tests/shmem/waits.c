@@ -55,26 +55,26 @@ static void assert_some(const question *q, size_t count, const size_t *indices) 
     (q.is_vector ? EITHER(name, routine##_vector, __VA_ARGS__, q.status, q.cmp, others) \
                  : EITHER(name, routine, __VA_ARGS__, q.status, q.cmp, others[0]))
 
-#define TYPED(name, T)                                                                      \
-    static void answer_##name(void *place) {                                                \
-        T *values = place, others[COUNT];                                                   \
-        size_t indices[COUNT];                                                              \
-        question q;                                                                         \
-        ask(&q);                                                                            \
-        for (int k = 0; k < COUNT; k++) {                                                   \
-            values[k] = (T)q.values[k], others[k] = (T)q.others[k];                         \
-            q.ready |= q.in_set & (unsigned)holds(values[k], q.comparison, others[k]) << k; \
-        }                                                                                   \
-        const bool first_holds = holds(values[0], q.comparison, others[0]);                 \
-        assert_int_equal(EITHER(name, test, values, q.cmp, others[0]), first_holds);        \
-        if (first_holds) EITHER(name, wait_until, values, q.cmp, others[0]);                \
-        assert_int_equal(OF_SET(name, test_all, values, q.count), q.ready == q.in_set);     \
-        if (q.ready == q.in_set) OF_SET(name, wait_until_all, values, q.count);             \
-        assert_any(&q, OF_SET(name, test_any, values, q.count));                            \
-        assert_some(&q, OF_SET(name, test_some, values, q.count, indices), indices);        \
-        if (q.in_set && !q.ready) return;                                                   \
-        assert_any(&q, OF_SET(name, wait_until_any, values, q.count));                      \
-        assert_some(&q, OF_SET(name, wait_until_some, values, q.count, indices), indices);  \
+#define TYPED(name, T)                                                                     \
+    static void answer_##name(void *place) {                                               \
+        T *words = place, others[COUNT];                                                   \
+        size_t indices[COUNT];                                                             \
+        question q;                                                                        \
+        ask(&q);                                                                           \
+        for (int k = 0; k < COUNT; k++) {                                                  \
+            words[k] = (T)q.values[k], others[k] = (T)q.others[k];                         \
+            q.ready |= q.in_set & (unsigned)holds(words[k], q.comparison, others[k]) << k; \
+        }                                                                                  \
+        const bool first_holds = holds(words[0], q.comparison, others[0]);                 \
+        assert_int_equal(EITHER(name, test, words, q.cmp, others[0]), first_holds);        \
+        if (first_holds) EITHER(name, wait_until, words, q.cmp, others[0]);                \
+        assert_int_equal(OF_SET(name, test_all, words, q.count), q.ready == q.in_set);     \
+        if (q.ready == q.in_set) OF_SET(name, wait_until_all, words, q.count);             \
+        assert_any(&q, OF_SET(name, test_any, words, q.count));                            \
+        assert_some(&q, OF_SET(name, test_some, words, q.count, indices), indices);        \
+        if (q.in_set && !q.ready) return;                                                  \
+        assert_any(&q, OF_SET(name, wait_until_any, words, q.count));                      \
+        assert_some(&q, OF_SET(name, wait_until_some, words, q.count, indices), indices);  \
     }
 #define WAIT_TYPES(F) AMO_TYPES(F) F(short, short) F(ushort, unsigned short)
 WAIT_TYPES(TYPED)

@@ -7,9 +7,14 @@
 
 #include <weft/shmem/constants.h>
 
-/* Not static, so that a routine keeps one address, the library's, and a profiler may redefine it.
- */
+#ifdef WEFT_SHMEM_LIBRARY /* whose thousand routines need not each have the translation */
+#define WEFT_SHMEM_INLINE WEFT_INLINE
+#define WEFT_SHMEM_BULKY static inline
+#else /* Not static, so a routine has one address, the library's, and a profiler may redefine it. \
+       */
 #define WEFT_SHMEM_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+#define WEFT_SHMEM_BULKY WEFT_SHMEM_INLINE
+#endif
 
 enum { WEFT_SHMEM_MOST_PES = 1024 }; /* on one machine */
 
@@ -77,8 +82,8 @@ WEFT_SHMEM_INLINE char *weft_shmem_translate(const weft_shmem_region *region, co
     return region->in_pe[pe] + ((uintptr_t)address - region->start);
 }
 
-WEFT_SHMEM_INLINE char *weft_shmem_locate(weft_shmem_target to, const void *address, size_t bytes,
-                                          bool is_written) {
+WEFT_SHMEM_BULKY char *weft_shmem_locate(weft_shmem_target to, const void *address, size_t bytes,
+                                         bool is_written) {
     const weft_shmem_map *map = weft_shmem_here;
     const int pe = weft_shmem_world_pe(to);
     if (weft_shmem_holds(&map->heap, address, bytes))

@@ -142,9 +142,9 @@ WEFT_SHMEM_INLINE void weft_shmem_apply(weft_shmem_operation operation, void *wo
     if (old) __builtin_memcpy(old, &found, size);
 }
 
-WEFT_SHMEM_INLINE void *weft_shmem_word(weft_shmem_target to, const void *address, size_t size,
-                                        bool is_written) {
-    if ((uintptr_t)address % size)
+WEFT_SHMEM_BULKY void *weft_shmem_word(weft_shmem_target to, const void *address, size_t size,
+                                       bool is_written) {
+    if ((uintptr_t)address & (size - 1))
         weft_shmem_die(to.call, "%p is not aligned for an atomic of %d bytes", address, (int)size);
     return weft_shmem_locate(to, address, size, is_written);
 }
@@ -162,9 +162,9 @@ WEFT_SHMEM_INLINE void weft_shmem_atomic(weft_shmem_target to, weft_shmem_operat
 }
 
 /* The signal is a release, which carries the data with it. */
-WEFT_SHMEM_INLINE void weft_shmem_put_signal(weft_shmem_target to, void *dest, const void *source,
-                                             size_t bytes, uint64_t *address, uint64_t value,
-                                             int how) {
+WEFT_SHMEM_BULKY void weft_shmem_put_signal(weft_shmem_target to, void *dest, const void *source,
+                                            size_t bytes, uint64_t *address, uint64_t value,
+                                            int how) {
     void *word = weft_shmem_word(to, address, sizeof value, true);
     if (how != SHMEM_SIGNAL_SET && how != SHMEM_SIGNAL_ADD)
         weft_shmem_die(to.call, "sig_op is %d, not SHMEM_SIGNAL_SET or SHMEM_SIGNAL_ADD", how);
