@@ -14,7 +14,7 @@ add_library(weft SHARED
   base/error.c base/failure.c base/fiber.c base/league.c base/patience.c base/registry.c base/room.c base/settings.c
   core/launch.c core/memory.c core/policy.c core/pool.c core/transfer.c
   shmem/active_sets.c shmem/addresses.c shmem/arena.c shmem/backing.c shmem/collectives.c shmem/combiners.c
-  shmem/contexts.c shmem/folds.c shmem/heap.c shmem/locks.c shmem/meetings.c shmem/messages.c shmem/routines.c
+  shmem/contexts.c shmem/folds.c shmem/heap.c shmem/locks.c shmem/meetings.c shmem/messages.c shmem/resting.c shmem/routines.c
   shmem/settings.c shmem/setup.c shmem/splits.c shmem/strided.c shmem/teams.c shmem/waits.c
   transport/fork.c transport/job.c transport/keeper.c transport/node.c transport/pages.c transport/statics.c
   view/copy.c view/cpu_copy.c view/gpu_copy.c view/overlap.c view/plan.c view/tiles.c view/view.c)

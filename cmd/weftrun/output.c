@@ -1,7 +1,7 @@
 /*
- * A line is passed on once it is whole. One that pauses, like a prompt, or that is very long, is
- * passed on as far as it goes, and other PEs' lines then wait for its end. If too much waits, or a
- * person is watching and has waited a second, the line is broken.
+ * A line is passed on once it is whole. One that is very long, or that pauses where someone may be
+ * waiting for it, as for a prompt, is passed on as far as it goes. Other PEs' lines then wait for
+ * its end, and break it only if they have grown too many or waited too long.
  */
 #include "weftrun/output.h"
 #include "base/patience.h"
@@ -19,13 +19,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE = 64 << 10, MOST_HELD = 16 << 20, PAUSE_MS = 100, WATCHED_MS = 1000 };
+enum {
+    PIECE = 64 << 10,
+    MOST_HELD = 16 << 20,
+    PAUSE_MS = 100,
+    TERMINAL_MS = 1000,
+    OTHER_MS = 5000
+};
 
 typedef struct source source;
 
 typedef struct {
     int descriptor;
-    bool is_terminal, has_failed;
+    bool is_terminal, is_file, has_failed;
     source *open_line; /* whose unfinished line was written last */
 } sink;
 
@@ -43,8 +49,6 @@ static int sink_count, source_count, events, stop_event;
 static bool is_anything_held;
 static pthread_t thread;
 
-static int64_t now_ms(void) { return weft_nanoseconds() / 1000000; }
-
 static void write_all(sink *to, const char *text, size_t bytes) {
     while (bytes && !to->has_failed) {
         const ssize_t done = write(to->descriptor, text, bytes);
@@ -55,11 +59,13 @@ static void write_all(sink *to, const char *text, size_t bytes) {
     }
 }
 
+static int64_t age_ms(const source *from) { return weft_milliseconds() - from->since_ms; }
+
 static bool must_wait(const source *from) {
     const source *other = from->to->open_line;
     if (!other || other == from || (other->descriptor < 0 && !other->bytes)) return false;
     return from->bytes < MOST_HELD &&
-           !(from->to->is_terminal && now_ms() - from->since_ms >= WATCHED_MS);
+           age_ms(from) < (from->to->is_terminal ? TERMINAL_MS : OTHER_MS);
 }
 
 static void pass_on(source *from) {
@@ -68,14 +74,14 @@ static void pass_on(source *from) {
     const char *newline = memrchr(from->held, '\n', from->bytes);
     const bool is_due =
         from->descriptor < 0 || (!newline && (to->open_line == from || from->bytes >= PIECE ||
-                                              now_ms() - from->since_ms >= PAUSE_MS));
+                                              (!to->is_file && age_ms(from) >= PAUSE_MS)));
     const size_t bytes = is_due ? from->bytes : newline ? (size_t)(newline + 1 - from->held) : 0;
     if (!bytes) return;
     if (to->open_line && to->open_line != from) write_all(to, "\n", 1);
     write_all(to, from->held, bytes);
     to->open_line = from->held[bytes - 1] == '\n' ? NULL : from;
     memmove(from->held, from->held + bytes, from->bytes -= bytes);
-    from->since_ms = now_ms();
+    from->since_ms = weft_milliseconds();
 }
 
 static void pass_on_all(void) {
@@ -100,12 +106,10 @@ static ssize_t take_in(source *from) {
             realloc(from->held, from->capacity); // NOLINT(bugprone-suspicious-realloc-usage)
         if (!from->held) err(EXIT_FAILURE, "cannot hold the output");
     }
-    if (!from->bytes) from->since_ms = now_ms();
+    if (!from->bytes) from->since_ms = weft_milliseconds();
     const ssize_t done = read(from->descriptor, from->held + from->bytes, PIECE);
     if (done > 0) from->bytes += (size_t)done;
     else end_source(from);
-    pass_on(from);
-    is_anything_held |= from->bytes > 0;
     return done;
 }
 
@@ -120,14 +124,24 @@ static void take_in_the_rest(void) {
     pass_on_all();
 }
 
-/* epoll lists pipes as they became ready, which keeps lines in about the order of printing. */
+/* Armed for one event at a time, pipes are listed in the order in which they were written to. */
+static void watch(int operation, int descriptor, source *from) {
+    if (epoll_ctl(events, operation, descriptor,
+                  &(struct epoll_event){EPOLLIN | EPOLLONESHOT, {.ptr = from}}))
+        err(EXIT_FAILURE, "cannot watch the output");
+}
+
 static void *forward(void *unused) {
     for (bool goes_on = true; goes_on;) {
         struct epoll_event ready[64];
         const int count = epoll_wait(events, ready, 64, is_anything_held ? PAUSE_MS / 2 : -1);
         for (int k = 0; k < count; k++) {
-            if (ready[k].data.ptr) take_in(ready[k].data.ptr);
-            else goes_on = false;
+            source *from = ready[k].data.ptr;
+            goes_on &= from != NULL;
+            if (!from) continue;
+            if (take_in(from) > 0) watch(EPOLL_CTL_MOD, from->descriptor, from);
+            pass_on(from);
+            is_anything_held |= from->bytes > 0;
         }
         if (is_anything_held) pass_on_all();
     }
@@ -135,24 +149,21 @@ static void *forward(void *unused) {
     return unused;
 }
 
-static void watch(int descriptor, source *from) {
-    if (epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = from}}))
-        err(EXIT_FAILURE, "cannot watch the output");
-}
-
 void open_output(int n_pes) {
-    struct stat out, errors;
-    const bool are_one = !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &errors) &&
-                         out.st_dev == errors.st_dev && out.st_ino == errors.st_ino;
-    sink_count = are_one ? 1 : 2;
-    for (int k = 0; k < sink_count; k++)
-        sinks[k] =
-            (sink){.descriptor = STDOUT_FILENO + k, .is_terminal = isatty(STDOUT_FILENO + k)};
+    struct stat files[2];
+    for (int k = 0; k < 2; k++) {
+        const int descriptor = STDOUT_FILENO + k;
+        if (fstat(descriptor, &files[k])) err(EXIT_FAILURE, "cannot use the standard streams");
+        sinks[k] = (sink){.descriptor = descriptor,
+                          .is_terminal = isatty(descriptor),
+                          .is_file = S_ISREG(files[k].st_mode)};
+    }
+    sink_count = files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino ? 1 : 2;
     sources = calloc((size_t)n_pes, 2 * sizeof *sources);
     events = epoll_create1(EPOLL_CLOEXEC);
     stop_event = eventfd(0, EFD_CLOEXEC);
     if (!sources || events < 0 || stop_event < 0) err(EXIT_FAILURE, "cannot watch the output");
-    watch(stop_event, NULL);
+    watch(EPOLL_CTL_ADD, stop_event, NULL);
 }
 
 void add_pipes(int writing_ends[2]) {
@@ -160,7 +171,7 @@ void add_pipes(int writing_ends[2]) {
         int ends[2];
         if (pipe2(ends, O_CLOEXEC)) err(EXIT_FAILURE, "cannot make a pipe for each PE");
         sources[source_count] = (source){.to = &sinks[k], .descriptor = ends[0]};
-        watch(ends[0], &sources[source_count++]);
+        watch(EPOLL_CTL_ADD, ends[0], &sources[source_count++]);
         writing_ends[k] = writing_ends[1] = ends[1];
     }
 }

@@ -47,6 +47,7 @@ static _Noreturn void become_pe(const job *j, int pe, pid_t parent, const int ou
         setrlimit(RLIMIT_NOFILE, &own_descriptors);
         sigprocmask(SIG_SETMASK, &own_mask, NULL);
         execvp(*command, command);
+        if (errno == ENOENT) execv(*command, command); /* here, where mpirun looks too */
     }
     *j->exec_error = errno;
     _exit(errno == ENOENT ? 127 : 126); /* as a shell would */

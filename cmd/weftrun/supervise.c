@@ -9,11 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50 };
+enum { TICK_MS = 50, TICKS_A_DUMP_CHECK = 10 };
 
 /* After a failure the others get a moment, since they often fail alike and one of them says why. */
-typedef enum { RUNNING, FAILED, FLUSHING, TERMINATING, KILLED } stage;
-static const int stage_ms[] = {[FLUSHING] = 200, [TERMINATING] = 400, [KILLED] = 1200};
+typedef enum { RUNNING, FAILED, FLUSHING, TERMINATING, KILLED, OVERDUE } stage;
+static const int stage_ms[] = {
+    [FLUSHING] = 200, [TERMINATING] = 400, [KILLED] = 1200, [OVERDUE] = 10000};
 
 typedef struct {
     job *j;
@@ -21,27 +22,24 @@ typedef struct {
     stage now;
     int64_t failed_ms;
     int64_t vanished_ms[WEFT_SHMEM_MOST_PES]; /* when a PE's seat was first found empty */
+    int suspect; /* a PE that was blamed before its own status was known, or -1 */
     sigset_t received;
     verdict outcome;
 } watch;
 
-static int64_t now_ms(void) { return weft_nanoseconds() / 1000000; }
-
 static void begin_end(watch *w) {
     if (w->now != RUNNING) return;
     w->now = FAILED;
-    w->failed_ms = now_ms();
+    w->failed_ms = weft_milliseconds();
 }
 
 /* The first failure gives the status. */
 __attribute__((format(printf, 3, 4))) static void blame(watch *w, int status, const char *format,
                                                         ...) {
-    if (w->now != RUNNING) return;
     if (!w->outcome.status) w->outcome.status = status;
-    char *cause = w->outcome.cause;
     va_list values;
     va_start(values, format);
-    vsnprintf(cause, sizeof w->outcome.cause, format, values);
+    vsnprintf(w->outcome.cause, sizeof w->outcome.cause, format, values);
     va_end(values);
 }
 
@@ -51,7 +49,7 @@ static void judge(watch *w, int pe, int how) {
     const unsigned phase = phase_of(w, pe);
     if (WIFSIGNALED(how)) {
         const int number = WTERMSIG(how);
-        if (w->now == RUNNING && sigismember(&w->received, number)) w->outcome.signal = number;
+        if (sigismember(&w->received, number)) w->outcome.signal = number;
         blame(w, 128 + number, "PE %d was killed by signal %d (%s)", pe, number, strsignal(number));
     } else if (*w->j->exec_error) {
         blame(w, WEXITSTATUS(how), "cannot run %s: %s", w->j->program, strerror(*w->j->exec_error));
@@ -71,7 +69,7 @@ static void judge(watch *w, int pe, int how) {
 
 static void notice_global_exit(watch *w) {
     const weft_job *shared = w->j->shared;
-    if (weft_job_quitter(shared) < 0) return;
+    if (w->now != RUNNING || weft_job_quitter(shared) < 0) return;
     if (weft_job_exit_status(shared))
         blame(w, weft_job_exit_status(shared), "PE %d called shmem_global_exit(%d)",
               weft_job_quitter(shared), weft_job_exit_status(shared));
@@ -86,12 +84,26 @@ static void reap(watch *w) {
             w->j->pids[pe] = 0;
             w->alive--;
             notice_global_exit(w);
-            judge(w, pe, how);
+            const bool tells_more = pe == w->suspect && WIFSIGNALED(how) &&
+                                    WTERMSIG(how) != SIGTERM && WTERMSIG(how) != SIGKILL;
+            if (tells_more) w->outcome.status = 0;
+            if (w->now == RUNNING || tells_more) judge(w, pe, how);
         }
 }
 
-/* The failures that no status shows. */
-static void inspect(watch *w) {
+static bool is_dumping_core(pid_t pid) {
+    char path[32], line[256];
+    sprintf(path, "/proc/%d/status", pid);
+    FILE *status = fopen(path, "re");
+    bool is_dumping = false;
+    while (status && !is_dumping && fgets(line, sizeof line, status))
+        is_dumping = !strcmp(line, "CoreDumping:\t1\n");
+    if (status) fclose(status);
+    return is_dumping;
+}
+
+/* The failures that no status shows, or none yet. */
+static void inspect(watch *w, bool looks_for_dumps) {
     const int n_pes = w->j->shared->n_pes;
     int leader = 0;
     for (int pe = 0; pe < n_pes; pe++)
@@ -100,28 +112,34 @@ static void inspect(watch *w) {
         const unsigned phase = phase_of(w, pe);
         const bool has_vanished =
             phase % 2 && !weft_job_seat_is_taken(w->j->file, pe) && phase == phase_of(w, pe);
-        if (has_vanished && !w->vanished_ms[pe]) w->vanished_ms[pe] = now_ms();
+        if (has_vanished && !w->vanished_ms[pe]) w->vanished_ms[pe] = weft_milliseconds();
         if (!w->j->pids[pe] && phase < phase_of(w, leader))
             blame(w, EXIT_FAILURE,
                   "PE %d left without calling shmem_init, where PE %d waits for it", pe, leader);
         /* Its script or wrapper has had time to end, which would have told more. */
-        else if (has_vanished && now_ms() - w->vanished_ms[pe] > stage_ms[TERMINATING])
+        else if (has_vanished && weft_milliseconds() - w->vanished_ms[pe] > stage_ms[TERMINATING])
             blame(w, EXIT_FAILURE,
                   "PE %d's program crashed, or left without calling shmem_finalize", pe);
+        else if (looks_for_dumps && w->j->pids[pe] && is_dumping_core(w->j->pids[pe]))
+            blame(w, EXIT_FAILURE, "PE %d crashed", pe);
         else continue;
+        w->suspect = pe;
         begin_end(w);
     }
 }
 
-/* The caller of shmem_global_exit ends as a program normally does, however long that takes. */
-static bool is_spared(const watch *w, int pe) { return pe == weft_job_quitter(w->j->shared); }
+/* Exit handlers get more time, and a core file all that it takes. */
+static bool is_spared(const watch *w, int pe) {
+    return (w->now < OVERDUE && w->j->shared->seats[pe].is_departing) ||
+           (w->j->pids[pe] && is_dumping_core(w->j->pids[pe]));
+}
 
 static void press_on(watch *w) {
-    if (w->now == KILLED || now_ms() - w->failed_ms < stage_ms[w->now + 1]) return;
+    if (w->now == OVERDUE || weft_milliseconds() - w->failed_ms < stage_ms[w->now + 1]) return;
     if (++w->now == FLUSHING) weft_job_end(w->j->shared);
     for (int pe = 0; w->now > FLUSHING && pe < w->j->shared->n_pes; pe++) {
         if (is_spared(w, pe)) continue;
-        if (w->j->pids[pe]) kill(w->j->pids[pe], w->now == KILLED ? SIGKILL : SIGTERM);
+        if (w->j->pids[pe]) kill(w->j->pids[pe], w->now >= KILLED ? SIGKILL : SIGTERM);
         if (w->now == KILLED) close(w->j->lifelines[pe]);
     }
 }
@@ -135,9 +153,9 @@ static void pass_signal_on(watch *w, const siginfo_t *sent) {
 }
 
 verdict supervise(job *j) {
-    watch w = {.j = j, .alive = j->shared->n_pes};
+    watch w = {.j = j, .alive = j->shared->n_pes, .suspect = -1};
     sigemptyset(&w.received);
-    while (w.alive) {
+    for (unsigned ticks = 0; w.alive;) {
         siginfo_t sent;
         const int number =
             sigtimedwait(&j->awaited, &sent, &(struct timespec){.tv_nsec = TICK_MS * 1000000L});
@@ -145,7 +163,7 @@ verdict supervise(job *j) {
         reap(&w);
         notice_global_exit(&w);
         if (w.now != RUNNING) press_on(&w);
-        else if (number != SIGCHLD) inspect(&w);
+        else if (number != SIGCHLD) inspect(&w, ++ticks % TICKS_A_DUMP_CHECK == 0);
     }
     return w.outcome;
 }

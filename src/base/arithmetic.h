@@ -7,6 +7,7 @@
 
 static inline int64_t weft_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t weft_max(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline size_t weft_least(size_t a, size_t b) { return a < b ? a : b; }
 
 /* Rounds up, for any n >= 0. */
 static inline int64_t weft_ceil_div(int64_t n, int64_t divisor) {

@@ -24,6 +24,7 @@ int64_t weft_patience_rest(weft_patience *patience);
 void weft_give_way(void);
 
 int64_t weft_nanoseconds(void);
+static inline int64_t weft_milliseconds(void) { return weft_nanoseconds() / 1000000; }
 
 static inline void weft_pause(void) {
 #ifdef __x86_64__

@@ -10,7 +10,7 @@ static const weft_shmem_region *region_of(const void *address) {
 }
 
 char *weft_shmem_locate_slowly(const char *call, int pe, const void *address, size_t bytes,
-                               bool is_written) {
+                               int is_written) {
     const bool is_constant = weft_statics_are_constant(address, bytes);
     if (!bytes || (is_constant && !is_written)) return (char *)address;
     if (is_constant) weft_shmem_die(call, "%p is a constant, and cannot be written", address);
@@ -28,13 +28,15 @@ char *weft_shmem_locate_slowly(const char *call, int pe, const void *address, si
 int64_t weft_shmem_identity(const void *address) {
     const weft_shmem_region *region = region_of(address);
     if (!region) return -1;
-    return 2 * (int64_t)((uintptr_t)address - region->start) + (region == &weft_node_map.statics);
+    const int64_t offset = (int64_t)((uintptr_t)address - region->start);
+    return region == &weft_node_map.heap ? offset : offset - (int64_t)region->bytes - 1;
 }
 
 const char *weft_shmem_address_of(int64_t identity, const void *constant) {
-    if (identity < 0) return constant;
-    const weft_shmem_region *region = identity % 2 ? &weft_node_map.statics : &weft_node_map.heap;
-    return region->in_pe[weft_node.pe] + identity / 2;
+    if (identity >= 0) return weft_node_map.heap.in_pe[weft_node.pe] + identity;
+    const weft_shmem_region *statics = &weft_node_map.statics;
+    return identity == -1 ? constant
+                          : statics->in_pe[weft_node.pe] + (identity + (int64_t)statics->bytes + 1);
 }
 
 static bool is_pe(int pe) { return pe >= 0 && pe < weft_node_map.n_pes; }

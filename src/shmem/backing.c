@@ -45,7 +45,7 @@ static void sweep(const weft_arena *arena) {
         const size_t first =
                          (gap->offset + WEFT_HUGE_PAGE - 1) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE,
                      end = (gap->offset + gap->bytes) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE;
-        EACH_RUN(run, ((stretch){first, end < grains ? end : grains}), true) {
+        EACH_RUN(run, ((stretch){first, weft_least(end, grains)}), true) {
             release(run);
             mark(run, false);
         }
@@ -107,9 +107,7 @@ bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena,
 }
 
 void weft_backing_forget(void) {
-    if (grains)
-        release((stretch){
-            0, (size_t)weft_min((int64_t)grains, (int64_t)weft_node.heap_capacity / GRAIN)});
+    weft_node_close_heaps();
     free(is_backed);
     is_backed = NULL;
     grains = backed_grains = freed_since_sweep = 0;

@@ -5,15 +5,10 @@
 #include <string.h>
 
 void weft_shmem_begin(weft_shmem_group group, void *dest, size_t dest_bytes, const void *source,
-                      size_t source_bytes, const weft_shmem_argument *extra, int count) {
+                      size_t source_bytes) {
     weft_shmem_finish_kernels(group.call);
     weft_shmem_in_pe(group.call, weft_node.pe, dest, dest_bytes, true);
     weft_shmem_in_pe(group.call, weft_node.pe, source, source_bytes, false);
-    if (!weft_shmem_setting.is_debugging) return;
-    weft_shmem_insist(group, extra, count);
-    if (weft_shmem_vote(group, dest_bytes || source_bytes)) /* else a PE may have passed NULL */
-        weft_shmem_insist(group, ARGUMENTS({"the place of dest", weft_shmem_identity(dest)},
-                                           {"the place of source", weft_shmem_identity(source)}));
 }
 
 /* A note with its sender's data, or else where that lies, which need not be the same in all. */
@@ -49,13 +44,6 @@ static void receive(weft_shmem_group group, int rank, void *dest, const void *so
     if (from != dest) weft_shmem_copy(dest, from, bytes);
 }
 
-static void require_same(weft_shmem_group group, int rank, size_t bytes) {
-    if (bytes_from(group, rank) != bytes)
-        weft_shmem_die(group.call, "the PEs disagree on the bytes: %zu here, but %zu in PE %d",
-                       bytes, bytes_from(group, rank),
-                       weft_shmem_member(group.team->members, rank));
-}
-
 void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source, size_t bytes,
                           int root, bool writes_at_root) {
     const int size = group.team->members.size;
@@ -63,11 +51,11 @@ void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source
         weft_shmem_die(group.call, "PE_root is %d, but must be a rank from 0 to %d", root,
                        size - 1);
     const bool is_root = group.team->rank == root, receives = !is_root || writes_at_root;
-    weft_shmem_begin(group, dest, receives ? bytes : 0, source, is_root ? bytes : 0,
-                     ARGUMENTS({"the bytes", (int64_t)bytes}, {"PE_root", root}));
+    weft_shmem_begin(group, dest, receives ? bytes : 0, source, is_root ? bytes : 0);
+    WEFT_SHMEM_AGREE(group, {"PE_root", root}, WEFT_SHMEM_PLACE(dest, bytes),
+                     WEFT_SHMEM_PLACE(source, bytes));
     if (is_root) send(group, source, bytes);
-    weft_shmem_meet(group);
-    require_same(group, root, bytes);
+    weft_shmem_meet_for(group, WEFT_SHMEM_BROADCASTING + root, bytes);
     /* The root must not overwrite what the others are reading. */
     const bool is_early = !is_root || !weft_overlap(dest, bytes, source, bytes);
     if (receives && is_early) receive(group, root, dest, source, bytes);
@@ -77,16 +65,15 @@ void weft_shmem_broadcast(weft_shmem_group group, void *dest, const void *source
 
 void weft_shmem_collect(weft_shmem_group group, void *dest, const void *source, size_t bytes,
                         bool is_fixed) {
-    weft_shmem_begin(group, dest, bytes, source, bytes,
-                     ARGUMENTS({"the bytes", is_fixed ? (int64_t)bytes : 0}));
+    weft_shmem_begin(group, dest, bytes, source, bytes);
+    WEFT_SHMEM_AGREE(group, WEFT_SHMEM_PLACE(dest, bytes || !is_fixed));
     send(group, source, bytes);
-    weft_shmem_meet(group);
+    weft_shmem_meet_for(group, WEFT_SHMEM_COLLECTING, is_fixed ? bytes : 0);
 
     const int size = group.team->members.size;
     size_t total = 0, before_mine = 0;
     bool are_all_enclosed = true;
     for (int rank = 0; rank < size; rank++) {
-        if (is_fixed) require_same(group, rank, bytes);
         if (rank == group.team->rank) before_mine = total;
         total += bytes_from(group, rank);
         are_all_enclosed &= is_enclosed(bytes_from(group, rank));
@@ -116,9 +103,9 @@ void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source,
     const size_t count = weft_shmem_bytes(shape.blocks, (size_t)size),
                  source_bytes = extent_of(count, shape.source_stride, shape.size);
     weft_shmem_begin(group, dest, extent_of(count, shape.dest_stride, shape.size), source,
-                     source_bytes,
-                     ARGUMENTS({"nelems", (int64_t)shape.blocks}, {"dst", shape.dest_stride},
-                               {"sst", shape.source_stride}));
+                     source_bytes);
+    WEFT_SHMEM_AGREE(group, {"dst", shape.dest_stride}, {"sst", shape.source_stride},
+                     WEFT_SHMEM_PLACE(dest, count), WEFT_SHMEM_PLACE(source, count));
     if (count && dest == source) weft_shmem_die(group.call, "dest and source overlap");
     const bool is_short = count * shape.size <= WEFT_SHMEM_NOTE_BYTES;
     if (is_short) {
@@ -126,8 +113,8 @@ void weft_shmem_alltoall(weft_shmem_group group, void *dest, const void *source,
                                 (weft_shmem_strides){shape.size, 1, shape.source_stride, 1, count});
         shape.source_stride = 1;
     }
-    weft_shmem_meet(group);
     const size_t share = shape.blocks * shape.size;
+    weft_shmem_meet_for(group, WEFT_SHMEM_EXCHANGING, share);
     for (int rank = 0; is_short && rank < size; rank++)
         weft_shmem_expect((const char *)weft_shmem_note_of(group, rank) + (size_t)me * share,
                           share);

@@ -43,8 +43,12 @@ static inline void weft_shmem_expect(const void *start, size_t bytes) {
         __builtin_prefetch((const char *)start + at);
 }
 
-/* Finishes the kernels, and checks the arrays. SHMEM_DEBUG also compares them, and `extra`. */
+/* Finishes the kernels, and checks this PE's arrays. */
 void weft_shmem_begin(weft_shmem_group group, void *dest, size_t dest_bytes, const void *source,
-                      size_t source_bytes, const weft_shmem_argument *extra, int count);
+                      size_t source_bytes);
+
+/* An array as an argument to agree on. One that is not used may be anything. */
+#define WEFT_SHMEM_PLACE(array, is_used) \
+    {"the offset of " #array, (is_used) ? weft_shmem_identity(array) : 0}
 
 #endif

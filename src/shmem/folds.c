@@ -82,7 +82,7 @@ static slice slice_of(const fold *f, int rank, int64_t bytes) {
 
 static void fold_slice(const fold *f, slice mine) {
     for (size_t at = mine.offset, end = at + mine.bytes; at < end; at += CHUNK) {
-        const size_t bytes = end - at < CHUNK ? end - at : CHUNK;
+        const size_t bytes = weft_least(end - at, CHUNK);
         for (int rank = 0; rank < f->group.team->members.size; rank++)
             weft_shmem_expect(source_in(f, rank, at, bytes), bytes);
         (f->reach == WEFT_SHMEM_ALL_PES ? reduce_chunk : scan_chunk)(f, at, bytes);
@@ -107,17 +107,19 @@ void weft_shmem_fold(weft_shmem_group group, void *dest, const void *source, siz
                      size_t size, weft_shmem_combine *combine, weft_shmem_reach reach) {
     if ((ptrdiff_t)count < 0) weft_shmem_die(group.call, "the count is %td", (ptrdiff_t)count);
     const size_t bytes = weft_shmem_bytes(count, size);
-    weft_shmem_begin(group, dest, bytes, source, bytes, ARGUMENTS({"the count", (int64_t)count}));
+    weft_shmem_begin(group, dest, bytes, source, bytes);
+    WEFT_SHMEM_AGREE(group, {"the count", (int64_t)count}, WEFT_SHMEM_PLACE(dest, count),
+                     WEFT_SHMEM_PLACE(source, count));
     if (dest != source && weft_overlap(dest, bytes, source, bytes))
         weft_shmem_die(group.call, "dest and source overlap; they must be the same, or apart");
     const fold f = {group, dest, source, size, combine, reach};
-    if (bytes <= WEFT_SHMEM_NOTE_BYTES) {
-        weft_shmem_copy(weft_shmem_my_note(group), source, bytes);
-        weft_shmem_meet(group);
+    const bool is_short = bytes <= WEFT_SHMEM_NOTE_BYTES;
+    if (is_short) weft_shmem_copy(weft_shmem_my_note(group), source, bytes);
+    weft_shmem_meet_for(group, WEFT_SHMEM_FOLDING, bytes);
+    if (is_short) {
         if (count) fold_notes(&f, count);
         return;
     }
-    weft_shmem_meet(group);
     fold_slice(&f, slice_of(&f, group.team->rank, (int64_t)bytes));
     weft_shmem_meet(group);
     if (reach != WEFT_SHMEM_ALL_PES || group.team->members.size <= 2) return;

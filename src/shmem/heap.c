@@ -23,9 +23,8 @@ static weft_block *block_at(const char *call, const void *address) {
 /* Also the barrier after which nobody uses a block that is to change. */
 static void begin(weft_shmem_group world, const weft_block *old, size_t bytes, size_t alignment) {
     weft_shmem_finish_kernels(world.call);
-    weft_shmem_insist(world,
-                      ARGUMENTS({"the size", (int64_t)bytes}, {"the alignment", (int64_t)alignment},
-                                {"the block's offset", old ? (int64_t)old->offset : -1}));
+    WEFT_SHMEM_INSIST(world, {"the size", (int64_t)bytes}, {"the alignment", (int64_t)alignment},
+                      {"the block's offset", old ? (int64_t)old->offset : -1});
 }
 
 static void *refuse(weft_shmem_group world, size_t bytes, const char *reason) {

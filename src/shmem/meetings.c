@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 5, LISTED_PES = 8 };
+enum { MOST_ARGUMENTS = 5, LISTED_PES = 8, PURPOSE_BITS = 16 };
 
 weft_shmem_group weft_shmem_enter_team(const char *call, shmem_team_t team) {
     const weft_shmem_group group = {call, weft_shmem_team_of(call, team)};
@@ -41,8 +41,9 @@ static bool round_is_over(const weft_shmem_team *team, int step) {
     return have_all_come;
 }
 
-void weft_shmem_meet(weft_shmem_group group) {
+static void meet(weft_shmem_group group, uint64_t subject) {
     weft_shmem_team *team = group.team;
+    team->cells[team->rank][team->side].subject = subject;
     const uint64_t first_tick = team->tick + 1;
     for (int step = 1; step < team->members.size; step *= team->radix) {
         atomic_store_explicit(&team->cells[team->rank][team->side].tick, ++team->tick,
@@ -51,6 +52,24 @@ void weft_shmem_meet(weft_shmem_group group) {
             if (weft_shmem_rest(&wait)) report_absent(group, first_tick, wait.seconds);
     }
     team->side = !team->side;
+}
+
+void weft_shmem_meet(weft_shmem_group group) { meet(group, 0); }
+
+void weft_shmem_meet_for(weft_shmem_group group, int purpose, size_t bytes) {
+    const uint64_t mine = (uint64_t)bytes << PURPOSE_BITS | (uint16_t)purpose;
+    meet(group, mine);
+    for (int rank = 0; rank < group.team->members.size; rank++) {
+        const uint64_t theirs = group.team->cells[rank][!group.team->side].subject;
+        if (theirs == mine) continue;
+        const int pe = weft_shmem_member(group.team->members, rank);
+        if ((uint16_t)theirs != (uint16_t)mine)
+            weft_shmem_die(group.call,
+                           "PE %d is in a different collective call; SHMEM_DEBUG=1 tells more", pe);
+        weft_shmem_die(group.call,
+                       "the PEs disagree on the bytes: %zu here, but %" PRIu64 " in PE %d", bytes,
+                       theirs >> PURPOSE_BITS, pe);
+    }
 }
 
 bool weft_shmem_vote(weft_shmem_group group, bool agrees) {
@@ -72,7 +91,7 @@ void weft_shmem_insist(weft_shmem_group group, const weft_shmem_argument *argume
     statement *mine = weft_shmem_my_note(group);
     for (int k = 0; k < count; k++) mine->values[k] = arguments[k].value;
     if (compares_names) snprintf(mine->call, sizeof mine->call, "%s", group.call);
-    weft_shmem_meet(group);
+    weft_shmem_meet_for(group, WEFT_SHMEM_STATING + (compares_names ? 0 : count), 0);
     for (int rank = 0; rank < group.team->members.size; rank++) {
         const statement *theirs = weft_shmem_note_of(group, rank);
         const int pe = weft_shmem_member(group.team->members, rank);
@@ -96,14 +115,12 @@ static void synchronise(weft_shmem_group group) {
     else weft_shmem_meet(group);
 }
 
-void weft_shmem_barrier(weft_shmem_group group) {
+static void barrier(weft_shmem_group group) {
     weft_shmem_finish_kernels(group.call);
     synchronise(group);
 }
 
-void shmem_barrier_all(void) {
-    weft_shmem_barrier(weft_shmem_enter_team(__func__, SHMEM_TEAM_WORLD));
-}
+void shmem_barrier_all(void) { barrier(weft_shmem_enter_team(__func__, SHMEM_TEAM_WORLD)); }
 PROFILED(shmem_barrier_all);
 
 void shmem_sync_all(void) { synchronise(weft_shmem_enter_team(__func__, SHMEM_TEAM_WORLD)); }
@@ -118,7 +135,7 @@ PROFILED(shmem_team_sync);
 void shmem_barrier(int PE_start, int logPE_stride, int PE_size, long *pSync) {
     const weft_shmem_group group =
         weft_shmem_enter_set(__func__, PE_start, logPE_stride, PE_size, pSync);
-    weft_shmem_barrier(group);
+    barrier(group);
     weft_shmem_leave_set(group);
 }
 PROFILED(shmem_barrier);

@@ -26,6 +26,18 @@ void weft_shmem_leave_set(weft_shmem_group group);
 
 void weft_shmem_meet(weft_shmem_group group);
 
+/* A broadcast adds its root, and a statement its count of arguments. */
+enum {
+    WEFT_SHMEM_FOLDING = 1,
+    WEFT_SHMEM_COLLECTING,
+    WEFT_SHMEM_EXCHANGING,
+    WEFT_SHMEM_STATING,
+    WEFT_SHMEM_BROADCASTING = 16
+};
+
+/* A meeting that ends the job unless all have come for the same purpose and amount. */
+void weft_shmem_meet_for(weft_shmem_group group, int purpose, size_t bytes);
+
 /* This PE's for the next meeting, and a member's from the last. */
 static inline void *weft_shmem_my_note(weft_shmem_group group) {
     return group.team->cells[group.team->rank][group.team->side].note;
@@ -45,20 +57,15 @@ typedef struct {
 /* A meeting that ends the job unless all members have made the same call with these values. */
 void weft_shmem_insist(weft_shmem_group group, const weft_shmem_argument *arguments, int count);
 
-/* The same, but only under SHMEM_DEBUG. */
-static inline void weft_shmem_agree(weft_shmem_group group, const weft_shmem_argument *arguments,
-                                    int count) {
-    if (weft_shmem_setting.is_debugging) weft_shmem_insist(group, arguments, count);
-}
-
-#define ARGUMENTS(...)                          \
-    (const weft_shmem_argument[]){__VA_ARGS__}, \
-        sizeof((const weft_shmem_argument[]){__VA_ARGS__}) / sizeof(weft_shmem_argument)
+/* These take the arguments in braces. The second works, and evaluates them, only in SHMEM_DEBUG. */
+#define WEFT_SHMEM_INSIST(group, ...)                                      \
+    weft_shmem_insist(group, (const weft_shmem_argument[]){__VA_ARGS__},   \
+                      sizeof((const weft_shmem_argument[]){__VA_ARGS__}) / \
+                          sizeof(weft_shmem_argument))
+#define WEFT_SHMEM_AGREE(...) \
+    (weft_shmem_setting.is_debugging ? WEFT_SHMEM_INSIST(__VA_ARGS__) : (void)0)
 
 /* Before a barrier or a data collective, whose data a queued kernel may still be writing. */
 void weft_shmem_finish_kernels(const char *call);
-
-/* What shmem_barrier_all does, under any name. */
-void weft_shmem_barrier(weft_shmem_group group);
 
 #endif

@@ -1,13 +1,10 @@
-/* What a PE says when a call is wrong, or when it is stuck. */
+/* What a PE says when a call is wrong. */
 #include "base/error.h"
 #include "shmem/state.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum { FIRST_REPORT_SECONDS = 2 };
 
 static void print(const char *call, const char *format, va_list values) {
     char text[WEFT_MESSAGE_BYTES], who[32] = "";
@@ -30,8 +27,7 @@ void weft_shmem_die(const char *call, const char *format, ...) {
     va_start(values, format);
     print(call, format, values);
     va_end(values);
-    fflush(NULL);
-    _exit(EXIT_FAILURE);
+    weft_leave(EXIT_FAILURE);
 }
 
 void weft_shmem_refuse_early(const char *call) {
@@ -55,18 +51,4 @@ void *weft_shmem_record(const char *call, size_t count, size_t size) {
     void *record = calloc(count, size);
     if (!record) weft_shmem_die(call, "the host is out of memory");
     return record;
-}
-
-bool weft_shmem_rest(weft_shmem_wait *wait) {
-    const int64_t waited = weft_patience_rest(&wait->patience);
-    if (!waited) return false;
-    /* The caller of shmem_global_exit has no keeper, and its exit handlers may wait for others. */
-    if (weft_node.job->is_ending && weft_job_quitter(weft_node.job) == weft_node.pe) {
-        fflush(NULL);
-        _exit(weft_job_exit_status(weft_node.job));
-    }
-    const int64_t due = wait->seconds ? 4 * wait->seconds : FIRST_REPORT_SECONDS;
-    if (!weft_shmem_setting.is_debugging || waited / 1000000000 < due) return false;
-    wait->seconds = due;
-    return true;
 }

@@ -1,4 +1,5 @@
 /* Starting, finishing, and the queries about the job. */
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "shmem/heap.h"
 #include "shmem/meetings.h"
@@ -21,8 +22,6 @@ typedef struct {
     size_t static_bytes, heap_capacity;
 } introduction;
 
-static size_t least(size_t a, size_t b) { return a < b ? a : b; }
-
 static void introduce(weft_shmem_group world) {
     *(introduction *)weft_shmem_my_note(world) =
         (introduction){weft_shmem_setting, weft_statics_span().bytes, weft_node.heap_capacity};
@@ -33,8 +32,8 @@ static void introduce(weft_shmem_group world) {
             weft_shmem_die(world.call, "PE %d runs a different program", pe);
         weft_shmem_setting.is_debugging |= other->settings.is_debugging;
         weft_shmem_setting.heap_limit =
-            least(weft_shmem_setting.heap_limit, other->settings.heap_limit);
-        weft_node.heap_capacity = least(weft_node.heap_capacity, other->heap_capacity);
+            weft_least(weft_shmem_setting.heap_limit, other->settings.heap_limit);
+        weft_node.heap_capacity = weft_least(weft_node.heap_capacity, other->heap_capacity);
     }
 }
 
@@ -47,6 +46,7 @@ static void start(const char *call) {
     weft_patience_set(job->n_pes, job->is_crowded);
     if (weft_keeper_start()) weft_shmem_die(call, "%s", weft_error_text());
     weft_shmem_teams_start(call);
+    weft_node_map.is_crowded = job->is_crowded;
     weft_node_map.n_pes = job->n_pes;
     introduce(weft_shmem_enter_team(call, SHMEM_TEAM_WORLD));
     if (weft_node_map_statics()) weft_shmem_die(call, "%s", weft_error_text());
@@ -72,13 +72,17 @@ static void initialise(const char *call, int level) {
 /* Exit handlers also run in a forked child, and after shmem_global_exit. */
 static bool is_excused(void) {
     return weft_node.is_forked ||
-           (weft_node.job && weft_job_quitter(weft_node.job) == weft_node.pe);
+           (weft_node.job && weft_node.job->seats[weft_node.pe].is_departing);
 }
 
 static void finalise(const char *call) {
     if (is_excused()) return;
     pthread_mutex_lock(&lock);
-    weft_shmem_barrier(weft_shmem_enter_team(call, SHMEM_TEAM_WORLD));
+    const weft_shmem_group world = weft_shmem_enter_team(call, SHMEM_TEAM_WORLD);
+    /* If a barrier of the others stood in for the last call, they would next wait for good. */
+    if (depth == 1) weft_shmem_insist(world, NULL, 0);
+    weft_shmem_finish_kernels(call);
+    weft_shmem_meet(world);
     if (--depth == 0) stop();
     pthread_mutex_unlock(&lock);
 }
@@ -125,17 +129,21 @@ PROFILED(start_pes);
 void shmem_finalize(void) { finalise(__func__); }
 PROFILED(shmem_finalize);
 
+void weft_shmem_depart(void) {
+    static _Thread_local bool is_in_exit;
+    const int status = weft_job_exit_status(weft_node.job);
+    if (is_in_exit) weft_leave(status); /* a handler waits for PEs that are gone */
+    if (atomic_exchange(&weft_node.job->seats[weft_node.pe].is_departing, true)) return;
+    is_in_exit = true;
+    exit(status);
+}
+
 void shmem_global_exit(int status) {
     weft_shmem_require_init(__func__);
-    static atomic_flag is_called = ATOMIC_FLAG_INIT;
     const int64_t farewell = (int64_t)(weft_node.pe + 1) << 8 | (status & 255);
-    if (!atomic_flag_test_and_set(&is_called) &&
-        atomic_compare_exchange_strong(&weft_node.job->farewell, &(int64_t){0}, farewell)) {
-        weft_job_end(weft_node.job);
-        exit(status);
-    }
-    fflush(NULL);
-    _exit(status);
+    atomic_compare_exchange_strong(&weft_node.job->farewell, &(int64_t){0}, farewell);
+    weft_shmem_depart();
+    for (;;) pause();
 }
 PROFILED(shmem_global_exit) __attribute__((noreturn));
 

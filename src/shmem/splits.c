@@ -68,7 +68,7 @@ int shmem_team_split_strided(shmem_team_t parent_team, int start, int stride, in
     const weft_shmem_group parent = {__func__, weft_shmem_team_of(__func__, parent_team)};
     *new_team = SHMEM_TEAM_INVALID;
     if (!parent.team) return -1;
-    weft_shmem_insist(parent, ARGUMENTS({"start", start}, {"stride", stride}, {"size", size}));
+    WEFT_SHMEM_INSIST(parent, {"start", start}, {"stride", stride}, {"size", size});
     if (size == 1) stride = 1;
     const int64_t last = start + (int64_t)stride * ((int64_t)size - 1),
                   count = parent.team->members.size;
@@ -84,7 +84,7 @@ int shmem_team_split_2d(shmem_team_t parent_team, int xrange,
     const weft_shmem_group parent = {__func__, weft_shmem_team_of(__func__, parent_team)};
     *xaxis_team = *yaxis_team = SHMEM_TEAM_INVALID;
     if (!parent.team) return -1;
-    weft_shmem_insist(parent, ARGUMENTS({"xrange", xrange}));
+    WEFT_SHMEM_INSIST(parent, {"xrange", xrange});
     if (xrange < 1) return -1;
     const int count = parent.team->members.size, width = xrange < count ? xrange : count,
               x = parent.team->rank % width, first = parent.team->rank - x;

@@ -31,10 +31,14 @@ void *weft_shmem_record(const char *call, size_t count, size_t size);
 typedef struct {
     weft_patience patience;
     int64_t seconds; /* as last reported */
+    bool has_heard_farewell;
 } weft_shmem_wait;
 
 /* Lets a moment pass. Returns whether it is time to say what the caller is waiting for. */
 bool weft_shmem_rest(weft_shmem_wait *wait);
+
+/* Exits as shmem_global_exit has asked. Returns only if another thread is doing so. */
+void weft_shmem_depart(void);
 
 /* Where a PE of the world has these bytes. Ends the job unless they are symmetric. */
 static inline char *weft_shmem_in_pe(const char *call, int pe, const void *address, size_t bytes,
@@ -43,7 +47,7 @@ static inline char *weft_shmem_in_pe(const char *call, int pe, const void *addre
                              is_written);
 }
 
-/* A number for a symmetric address that is the same in every PE, or -1 for a constant. */
+/* The same in every PE: an offset in the heap, -1 for a constant, and less for a variable. */
 int64_t weft_shmem_identity(const void *address);
 
 /* The other way round, in this PE. */

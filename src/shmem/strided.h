@@ -2,6 +2,7 @@
 #ifndef WEFT_SHMEM_STRIDED_H
 #define WEFT_SHMEM_STRIDED_H
 
+#include <stdbool.h>
 #include <weft/detail/shmem_map.h>
 
 /* All but the size are in elements. */

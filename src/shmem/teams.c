@@ -114,7 +114,7 @@ void shmem_team_destroy(shmem_team_t team) {
     if (!found) return;
     if (found->row < FIRST_FREE_ROW)
         weft_shmem_die(__func__, "a predefined team cannot be destroyed");
-    weft_shmem_agree((weft_shmem_group){__func__, found}, NULL, 0);
+    weft_shmem_insist((weft_shmem_group){__func__, found}, NULL, 0);
     weft_shmem_team_close(__func__, found);
 }
 PROFILED(shmem_team_destroy);

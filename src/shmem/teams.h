@@ -9,7 +9,7 @@
 /* Half a row. Its first cache line holds both the tick and a short note. */
 typedef struct {
     _Atomic uint64_t tick;
-    uint64_t unused;
+    uint64_t subject;
     _Alignas(16) unsigned char note[WEFT_ROW_BYTES / 2 - 16];
 } weft_shmem_cell;
 

@@ -11,6 +11,7 @@
 #define WEFT_TRANSPORT_JOB_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <weft/detail/shmem_map.h>
 
 #define WEFT_JOB_VARIABLE "WEFT_JOB"
@@ -26,6 +27,7 @@ enum {
 typedef struct {
     atomic_uint phase; /* counts initialisations and finalisations, so it is odd between them */
     atomic_uint bell;  /* a futex, on which the PE's keeper sleeps */
+    atomic_bool is_departing; /* it runs its exit handlers, after some PE's shmem_global_exit */
     int64_t
         statics_lead;  /* their address within a huge page, and so within their part of the file */
     char lifeline[32]; /* the path of a pipe that only weftrun can write to */

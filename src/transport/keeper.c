@@ -15,16 +15,19 @@ enum { SHORTEST_REST_MS = 10, LONGEST_REST_MS = 1000 };
 static pthread_t keeper;
 static atomic_bool is_wanted;
 
+/* fflush(NULL) would wait for a thread that is reading. fcloseall does what exit does. */
+void weft_leave(int status) {
+    flockfile(stdout);
+    fcloseall();
+    _exit(status);
+}
+
 static void *keep(void *unused) {
     weft_job *job = weft_node.job;
     const int pe = weft_node.pe;
     int64_t rest_ms = SHORTEST_REST_MS;
     for (unsigned heard; heard = job->seats[pe].bell, is_wanted;) {
-        if (job->is_ending && weft_job_quitter(job) != pe) {
-            fflush(stdout); /* first, since a thread that reads input can block the rest */
-            fflush(NULL);
-            _exit(EXIT_FAILURE);
-        }
+        if (job->is_ending && !job->seats[pe].is_departing) weft_leave(EXIT_FAILURE);
         weft_job_await_bell(job, pe, heard, rest_ms);
         if (job->seats[pe].bell != heard) continue;
         const int made = weft_node_tend_statics();

@@ -43,9 +43,14 @@ static weft_status take_seat(const char *path) {
     if (weft_setting_number(WEFT_PE_VARIABLE, 0, job->n_pes - 1, &pe)) return WEFT_BAD_SETTING;
     if (pe < 0) return weft_fail(WEFT_BAD_SETTING, "%s has been unset", WEFT_PE_VARIABLE);
     if (!weft_job_take_seat(file, pe)) { /* a PE's child, which is a job of its own */
+        const bool may_be_wrapped = job->seats[pe].phase == 0;
         munmap(job, sizeof *job);
         close(file);
-        return WEFT_OK;
+        if (!may_be_wrapped) return WEFT_OK;
+        return weft_fail(WEFT_UNAVAILABLE,
+                         "PE %d is the Weft program that started this one; have it "
+                         "exec this one, or unset %s to run as a job of one PE",
+                         pe, WEFT_JOB_VARIABLE);
     }
     weft_node = (weft_node_state){.job = job, .file = file, .pe = pe};
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ); /* weftrun's pipe would hold lines back */

@@ -33,6 +33,9 @@ bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own);
 /* Makes the first `bytes` of every PE's heap addressable. */
 bool weft_node_map_heaps(size_t bytes);
 
+/* Releases this PE's heap, and makes any access to a heap fault. */
+void weft_node_close_heaps(void);
+
 /* Gives memory to a part of this PE's heap, so that no access can fail, or takes it back. */
 bool weft_node_commit(size_t offset, size_t bytes);
 void weft_node_release(size_t offset, size_t bytes);
@@ -50,6 +53,9 @@ bool weft_node_commit_row(int row);
 /* The keeper is a thread that flushes and exits if the job ends early, and tends the variables. */
 weft_status weft_keeper_start(void);
 void weft_keeper_stop(void);
+
+/* Flushes the streams and exits, without the exit handlers, from any thread. */
+_Noreturn void weft_leave(int status);
 
 /* Gives a forked child its own copy of the shared variables. Call it before others can register. */
 void weft_node_watch_forks(void);

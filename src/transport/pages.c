@@ -68,6 +68,14 @@ void weft_node_release(size_t offset, size_t bytes) {
               (off_t)bytes);
 }
 
+void weft_node_close_heaps(void) {
+    if (!weft_node.heap_mapped) return;
+    weft_node_release(0, weft_node.heap_mapped);
+    for (int pe = 0; pe < weft_node.job->n_pes; pe++)
+        mprotect(weft_node_map.heap.in_pe[pe], weft_node.heap_mapped, PROT_NONE);
+    weft_node.heap_mapped = 0;
+}
+
 static bool is_half_used(char *start) {
     unsigned char is_present[WEFT_HUGE_PAGE / 4096];
     const int pages = WEFT_HUGE_PAGE / getpagesize();

@@ -36,6 +36,7 @@ endforeach()
 foreach(name collectives heap reductions teams)
   add_jobs(shmem_${name}.debug 3 env SHMEM_DEBUG=1 $<TARGET_FILE:shmem_${name}>)
 endforeach()
+add_jobs(shmem_waits 64 $<TARGET_FILE:shmem_waits>)
 # On a machine that seems this large, a meeting takes two rounds.
 add_runs(shmem_collectives.rounds openmp env HWLOC_SYNTHETIC=pu:64 $<TARGET_FILE:weftrun> -n 38 $<TARGET_FILE:shmem_collectives>)
 

@@ -120,7 +120,6 @@ TEST(teams_and_active_sets_move_any_amount) {
 }
 
 TEST(broadcasts_and_collects_work_in_place) {
-    if (getenv("SHMEM_DEBUG")) return; /* which insists on one source, as the specification does */
     for (size_t count = 2; count <= 2000; count *= 1000) {
         int *all = symmetric(count * (size_t)n_pes, sizeof *all), *mine = all + count * (size_t)me;
         for (size_t k = 0; k < count; k++) mine[k] = me + 1;

@@ -67,6 +67,9 @@ TEST(a_wrong_call_ends_the_job_with_its_name_and_cause) {
         assert_int_equal(job->status, 1);
     }
     assert_job(RUN "-n 2 scenes fork", 0, "shmem_barrier_all: called in a forked child");
+    assert_job(
+        "mkfifo input$$; timeout 20 scenes pe 5 <>input$$; status=$?; rm input$$; exit $status", 1,
+        "no PE 5");
     assert_job("scenes stack", 1, "is not symmetric");
 }
 
@@ -77,6 +80,8 @@ TEST(a_lost_pe_ends_the_job_with_its_number_and_cause) {
         {RUN "-n 3 scenes exit 7", 7, "weftrun: PE 2 exited with status 7\n"},
         {RUN "-n 3 scenes exit 0", 1, "weftrun: PE 2 left without calling shmem_finalize\n"},
         {"scenes exit 0", 1, "left without calling shmem_finalize"},
+        {RUN "-n 3 scenes 'early finalize'", 1,
+         "PE 0: shmem_finalize: PE 1 is in a different collective"},
         {RUN "-n 2 scenes exec", 1, "PE 1's program crashed, or left without"},
         {RUN "-n 2 sh -c 'trap \"\" TERM; scenes signal 9; exec sleep 30'", 1,
          "PE 1's program crashed"},
@@ -90,6 +95,8 @@ TEST(a_lost_pe_ends_the_job_with_its_number_and_cause) {
 }
 
 TEST(a_global_exit_flushes_every_pe) {
+    assert_job(RUN "-n 3 scenes usage 2>/dev/null | sort | xargs", 0,
+               "handler of PE 0 handler of PE 1 handler of PE 2 usage\n");
     assert_job(RUN "-n 3 scenes 'global exit' 9", 9, "weftrun: PE 2 called shmem_global_exit(9)\n");
     assert_job("(" RUN "-n 3 scenes 'global exit' 0 && echo && echo fine) | sort", 0,
                "fine\nunfinished line of PE 0\nunfinished line of PE 1\nunfinished line of PE 2\n");
@@ -105,6 +112,9 @@ TEST(shmem_starts_in_every_way_and_again) {
         {"ulimit -f 4000000; ulimit -Sn 32; " RUN "--np=20 scenes", 0, ""},
         {"ulimit -f 100; " RUN "-n 2 scenes", 1, "ulimit -f"},
         {"OMPI_COMM_WORLD_SIZE=4 scenes", 1, "use weftrun -n 4"},
+        {RUN "-n 2 scenes wrapper", 1, "is the Weft program that started this one"},
+        {"run=$(which weftrun); cd $(dirname $(which scenes)); PATH=/nowhere $run -n 2 scenes", 0,
+         ""},
         {"WEFT_JOB=/dev/null scenes", 1, "cannot join the job"}};
     assert_jobs(jobs, COUNT_OF(jobs));
 }
@@ -135,10 +145,13 @@ TEST(the_heap_limit_is_exact_in_every_spelling) {
 
 TEST(debugging_finds_disagreements_and_long_waits) {
     static const expectation jobs[] = {
+        {RUN "-n 2 scenes 'extra malloc'", 1, "shmem_malloc: PE 1 is in a different collective"},
+        {RUN "-n 2 scenes counts", 1, "disagree on the bytes: 8 here, but 16 in PE 1"},
+        {RUN "-n 2 scenes roots", 1, "is in a different collective"},
         {RUN "-n 2 scenes sizes", 1, "shmem_malloc: the PEs disagree on the size: "},
         {"SHMEM_DEBUG=1 " RUN "-n 2 scenes counts", 1,
          "disagree on the count: 1 here, but 2 in PE 1"},
-        {"SHMEM_DEBUG=1 " RUN "-n 2 scenes arrays", 1, "disagree on the place of dest"},
+        {"SHMEM_DEBUG=1 " RUN "-n 2 scenes arrays", 1, "disagree on the offset of dest"},
         {"SHMEM_DEBUG=1 " RUN "-n 2 scenes roots", 1, "disagree on PE_root"},
         {"SMA_DEBUG=on " RUN "-n 2 scenes calls", 1,
          "shmem_finalize: PE 1 called shmem_long_max_reduce instead"}};

@@ -6,6 +6,7 @@
 static const char ring[] =
     "#define max 4\n#define p 1\n#define g 9.8\n#define put no\n#define test no\n"
     "#include <mpp/shmem.h>\n#include <mpp/shmemx.h>\n"
+    "#ifndef __cplusplus\ntypedef enum { false, true } bool;\n#endif\n"
     "static long zeros[40000], ones[40000] = {1}, sync[_SHMEM_REDUCE_SYNC_SIZE], work[2];\n"
     "static const long twos[40000] = {2};\n"
     "int main(void) {\n"
@@ -14,7 +15,7 @@ static const char ring[] =
     "    next = (_my_pe() + 1) % _num_pes();\n"
     "    shmem_long_p(zeros + 39999, shmem_long_g(twos, next) + shmem_long_fadd(ones, 1, next), "
     "next);\n"
-    "    shmem_barrier_all();\n"
+    "    shmem_quiet();\n    shmem_barrier_all();\n"
     "    shmem_long_sum_to_all(zeros, zeros + 39999, 1, 0, 0, _num_pes(), work, sync);\n"
     "    return zeros[0] != 9 || ones[0] != 2;\n"
     "}\n";
@@ -27,7 +28,7 @@ TEST(every_dialect_and_kind_of_executable_has_symmetric_variables) {
         "-O2 -Wl,-z,norelro -Wconversion -Wshadow",
         "-O2 --weft-cc g++ -std=c++11 -pedantic -x c++",
 #ifdef __x86_64__
-        "-O2 --weft-cc gcc -mcmodel=medium",
+        "-O2 --weft-cc gcc -mcmodel=medium -masm=intel",
 #endif
     };
     write_source("ring.c", "%s", ring);

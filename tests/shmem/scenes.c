@@ -1,7 +1,9 @@
 /* A program with a behaviour for each name, most of them wrong. jobs.c watches it from outside. */
 #include <dirent.h>
+#include <pthread.h>
 #include <shmem.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +71,22 @@ static void disagree(void) {
     if (is("arrays")) shmem_long_sum_reduce(SHMEM_TEAM_WORLD, words + me, words + 9, 1);
     if (is("roots")) shmem_broadcast64(words, words, 1, me, 0, 0, n_pes, sync_words);
     if (is("calls") && me) shmem_long_max_reduce(SHMEM_TEAM_WORLD, words, words, 1);
+}
+
+static void slip_away(void) {
+    if (is("early finalize") && me == 0) shmem_finalize(), exit(0);
+    if (is("extra malloc") && me == 0) shmem_malloc(64);
+    else shmem_barrier_all();
+}
+
+static void *read_input(void *unused) { return getchar() == EOF ? NULL : unused; }
+
+static void say_goodbye(void) { printf("handler of PE %d\n", me); }
+
+static void quit_with_usage(void) {
+    atexit(say_goodbye);
+    if (me == 0) usleep(20000), puts("usage");
+    if (me != 1) shmem_global_exit(2);
 }
 
 static void get_stuck(void) {
@@ -203,7 +221,9 @@ static void play(long *heap) {
     if (is("fork") && me == 0) fork_and_misuse();
     if (is("global exit")) atexit(shmem_finalize);
     if (is("global exit") || is("signal")) printf("unfinished line of PE %d", me);
-    shmem_barrier_all();
+    if (is("usage")) quit_with_usage();
+    if (is("pe") && !pthread_create(&(pthread_t){0}, NULL, read_input, NULL)) usleep(20000);
+    slip_away();
     disagree();
     if (me == n_pes - 1) misuse_memory(heap), misuse_arguments(), fail_somehow();
     if (is("global exit") && me == 0)
@@ -213,6 +233,7 @@ static void play(long *heap) {
 int main(int argc, char **argv) {
     scene = argc > 1 ? argv[1] : "";
     argument = argc > 2 ? argv[2] : "";
+    if (is("wrapper")) return system("scenes") != 0; // NOLINT(cert-env33-c)
     if (is("restart")) return restart();
     if (is("start_pes")) return start_the_old_way();
     if (is("early put")) shmem_long_p(words, 1, 0);

@@ -129,6 +129,21 @@ TEST(any_comes_to_every_ready_variable) {
     assert_int_equal(found[0] & found[1], 255);
 }
 
+/* With a time slice for each hop, 64 PEs would take minutes. */
+TEST(waits_written_by_hand_let_other_pes_run) {
+    static uint64_t token;
+    for (uint64_t lap = 1; lap <= 90; lap++) {
+        if (me == 0) shmem_signal_set(&token, lap, next);
+        if (lap % 3 == 0)
+            while (shmem_signal_fetch(&token) != lap) continue;
+        if (lap % 3 == 1)
+            while (shmem_g(&token, me) != lap) continue;
+        while (shmem_atomic_compare_swap(&token, lap, 0, me) != lap) continue;
+        if (me != 0) shmem_signal_set(&token, lap, next);
+    }
+    assert_int_equal(token, 0);
+}
+
 TEST(a_lock_excludes) {
     enum { TURNS = 300 };
     for (int round = 0; round < 3; round++) {
@@ -159,9 +174,11 @@ TEST(a_lock_is_served_in_the_order_of_asking) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        PE_CASE(every_type_compares_as_c_does), PE_CASE(waits_last_until_a_late_put),
-        PE_CASE(any_comes_to_every_ready_variable), PE_CASE(a_lock_excludes),
-        PE_CASE(a_lock_is_served_in_the_order_of_asking)};
+    const struct CMUnitTest tests[] = {PE_CASE(every_type_compares_as_c_does),
+                                       PE_CASE(waits_last_until_a_late_put),
+                                       PE_CASE(any_comes_to_every_ready_variable),
+                                       PE_CASE(waits_written_by_hand_let_other_pes_run),
+                                       PE_CASE(a_lock_excludes),
+                                       PE_CASE(a_lock_is_served_in_the_order_of_asking)};
     return RUN_ON_PES(tests);
 }

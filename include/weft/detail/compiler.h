@@ -3,10 +3,8 @@
 #define WEFT_DETAIL_COMPILER_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <weft/detail/api.h>
 
-#define WEFT_API __attribute__((visibility("default")))
 #define WEFT_UNUSED __attribute__((unused))
 #define WEFT_INLINE static inline __attribute__((always_inline, unused))
 /*

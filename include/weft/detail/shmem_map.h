@@ -8,10 +8,9 @@
 #include <weft/shmem/constants.h>
 
 #ifdef WEFT_SHMEM_LIBRARY /* whose thousand routines need not each have the translation */
-#define WEFT_SHMEM_INLINE WEFT_INLINE
+#define WEFT_SHMEM_INLINE static inline __attribute__((always_inline))
 #define WEFT_SHMEM_BULKY static inline
-#else /* Not static, so a routine has one address, the library's, and a profiler may redefine it. \
-       */
+#else /* the routines that use these are not static, so they cannot be either */
 #define WEFT_SHMEM_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
 #define WEFT_SHMEM_BULKY WEFT_SHMEM_INLINE
 #endif
@@ -26,6 +25,7 @@ typedef struct {
 
 typedef struct {
     int my_pe, n_pes; /* n_pes is 0 while SHMEM is not initialised, so every check then fails */
+    int is_crowded;   /* the PEs take turns on the processors */
     weft_shmem_region heap, statics;
 } weft_shmem_map;
 
@@ -50,7 +50,7 @@ WEFT_API extern const weft_shmem_map *const weft_shmem_here;
 /* Ends the job, unless the address is a constant that is only read, or `bytes` is 0. */
 WEFT_API __attribute__((__cold__)) char *weft_shmem_locate_slowly(const char *call, int pe,
                                                                   const void *address, size_t bytes,
-                                                                  bool is_written);
+                                                                  int is_written);
 WEFT_API __attribute__((__cold__, __noreturn__)) void weft_shmem_refuse_pe(const char *call,
                                                                            shmem_ctx_t ctx, int pe);
 
@@ -64,15 +64,15 @@ WEFT_SHMEM_INLINE weft_shmem_target weft_shmem_target_of(const char *call, shmem
 }
 
 WEFT_SHMEM_INLINE int weft_shmem_world_pe(weft_shmem_target to) {
-    const bool is_default = to.ctx == SHMEM_CTX_DEFAULT;
+    const int is_default = to.ctx == SHMEM_CTX_DEFAULT;
     const int size = is_default ? weft_shmem_here->n_pes : to.ctx ? to.ctx->size : 0;
     if ((unsigned)to.pe >= (unsigned)size) weft_shmem_refuse_pe(to.call, to.ctx, to.pe);
     return is_default ? to.pe : to.ctx->start + to.pe * to.ctx->stride;
 }
 
 /* False for no bytes. */
-WEFT_SHMEM_INLINE bool weft_shmem_holds(const weft_shmem_region *region, const void *address,
-                                        size_t bytes) {
+WEFT_SHMEM_INLINE int weft_shmem_holds(const weft_shmem_region *region, const void *address,
+                                       size_t bytes) {
     const size_t offset = (uintptr_t)address - region->start, end = offset + bytes;
     return offset < end && end <= __atomic_load_n(&region->bytes, __ATOMIC_RELAXED);
 }
@@ -83,7 +83,7 @@ WEFT_SHMEM_INLINE char *weft_shmem_translate(const weft_shmem_region *region, co
 }
 
 WEFT_SHMEM_BULKY char *weft_shmem_locate(weft_shmem_target to, const void *address, size_t bytes,
-                                         bool is_written) {
+                                         int is_written) {
     const weft_shmem_map *map = weft_shmem_here;
     const int pe = weft_shmem_world_pe(to);
     if (weft_shmem_holds(&map->heap, address, bytes))

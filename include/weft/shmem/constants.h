@@ -2,7 +2,7 @@
 #ifndef WEFT_SHMEM_CONSTANTS_H
 #define WEFT_SHMEM_CONSTANTS_H
 
-#include <weft/detail/compiler.h>
+#include <weft/detail/api.h>
 #include <weft/version.h>
 
 #define SHMEM_MAJOR_VERSION 1

@@ -7,31 +7,31 @@
 #define WEFT_SHMEM_JOIN(...) WEFT_SHMEM_JOINED(__VA_ARGS__)
 #define WEFT_SHMEM_JOINED(name, prefix, routine) prefix##name##routine
 
-#define WEFT_SHMEM_BY_TYPE(types, prefix, routine, pointer) \
+#define WEFT_SHMEM_BY_TYPE(types, prefix, routine, pointer)                                        \
     _Generic(*(pointer) types(WEFT_SHMEM_ASSOCIATION, (prefix, routine)))
 
 /* The pointer that gives the type is the first argument, or follows the context. */
 #define WEFT_SHMEM_AFTER_CONTEXT(first, second) _Generic(first, shmem_ctx_t: second, default: first)
-#define WEFT_SHMEM_ANY_CONTEXT(types, prefix, routine, first, second, ...) \
-    _Generic(first, \
-        shmem_ctx_t: WEFT_SHMEM_BY_TYPE(types, prefix##_ctx, routine, \
-                                        WEFT_SHMEM_AFTER_CONTEXT(first, second)), \
-        default: WEFT_SHMEM_BY_TYPE(types, prefix, routine, \
+#define WEFT_SHMEM_ANY_CONTEXT(types, prefix, routine, first, second, ...)                         \
+    _Generic(first,                                                                                \
+        shmem_ctx_t: WEFT_SHMEM_BY_TYPE(types, prefix##_ctx, routine,                              \
+                                        WEFT_SHMEM_AFTER_CONTEXT(first, second)),                  \
+        default: WEFT_SHMEM_BY_TYPE(types, prefix, routine,                                        \
                                     WEFT_SHMEM_AFTER_CONTEXT(first, second)))
 
-#define WEFT_SHMEM_ON_CONTEXT(types, routine, ...) \
+#define WEFT_SHMEM_ON_CONTEXT(types, routine, ...)                                                 \
     WEFT_SHMEM_ANY_CONTEXT(WEFT_SHMEM_DISTINCT##types, shmem, routine, __VA_ARGS__, ~)(__VA_ARGS__)
-#define WEFT_SHMEM_BY_FIRST(types, routine, first, ...) \
+#define WEFT_SHMEM_BY_FIRST(types, routine, first, ...)                                            \
     WEFT_SHMEM_BY_TYPE(types, shmem, routine, first)(first, __VA_ARGS__)
-#define WEFT_SHMEM_BY_SECOND(types, routine, team, dest, ...) \
+#define WEFT_SHMEM_BY_SECOND(types, routine, team, dest, ...)                                      \
     WEFT_SHMEM_BY_TYPE(WEFT_SHMEM_DISTINCT##types, shmem, routine, dest)(team, dest, __VA_ARGS__)
-#define WEFT_SHMEM_WAIT(routine, ...) \
+#define WEFT_SHMEM_WAIT(routine, ...)                                                              \
     WEFT_SHMEM_BY_FIRST(WEFT_SHMEM_DISTINCT_WAIT_TYPES, routine, __VA_ARGS__)
 
-#define WEFT_SHMEM_SIGNAL(routine, first, ...) \
+#define WEFT_SHMEM_SIGNAL(routine, first, ...)                                                     \
     _Generic(first, shmem_ctx_t: shmem_ctx##routine, default: shmem##routine)(first, __VA_ARGS__)
-#define shmem_sync(...) \
-    _Generic(WEFT_FIRST(__VA_ARGS__, ~), shmem_team_t: shmem_team_sync, default: shmem_sync)( \
+#define shmem_sync(...)                                                                            \
+    _Generic(WEFT_FIRST(__VA_ARGS__, ~), shmem_team_t: shmem_team_sync, default: shmem_sync)(      \
         __VA_ARGS__)
 /* clang-format on */
 
