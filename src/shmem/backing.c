@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN = 256 << 10, GRAINS_A_HUGE_PAGE = WEFT_HUGE_PAGE / GRAIN };
+enum { GRAIN = 256 << 10, GRAINS_A_HUGE_PAGE = WEFT_HUGE_PAGE / GRAIN, RESERVE = 32 << 20 };
 
 /* Of the heap's addresses, which are 4 to 8 times a PE's share of the machine's memory. */
 enum { SPARE_FRACTION = 128 };
@@ -78,7 +78,8 @@ static void extend_record(const char *call, size_t count) {
 /* Linux would promise any amount, and then kill a process. Some room is left for the rest. */
 static bool machine_has_room(weft_shmem_group world, size_t missing) {
     const int64_t need = (int64_t)(missing * GRAIN) * world.team->members.size;
-    return weft_shmem_vote(world, world.team->rank != 0 || need + need / 32 < weft_memory_room(""));
+    return weft_shmem_vote(world, world.team->rank != 0 ||
+                                      need + need / 32 + RESERVE < weft_memory_room(""));
 }
 
 bool weft_backing_provide(weft_shmem_group world, const weft_arena *arena,
