@@ -65,7 +65,7 @@ static void prepare(void) {
     heap = (snapshot){{weft_node_map.heap.in_pe[pe], weft_node.heap_mapped},
                       weft_job_heap_offset(weft_node.job, pe),
                       NULL};
-    statics = (snapshot){weft_statics_span(), weft_job_statics_offset(weft_node.job, pe), NULL};
+    statics = (snapshot){weft_statics_span(), weft_node_statics_offset(pe), NULL};
     /* All PEs may fork at once, most often only to exec, and that must not exhaust the machine. */
     if (heap.shared.bytes &&
         read_used(&heap, NULL) < weft_memory_room("") / weft_node.job->n_pes / 2)

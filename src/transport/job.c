@@ -14,6 +14,7 @@
 
 _Static_assert(sizeof(weft_job) <= WEFT_BOARD_OFFSET, "the header must end before the board");
 
+enum { SPANS_A_PE = 3 };
 static const int64_t widest_span = (int64_t)1 << 44;
 
 int64_t weft_job_board_bytes(int n_pes) {
@@ -24,12 +25,18 @@ static int64_t first_offset(int n_pes) {
     return weft_round_up(WEFT_BOARD_OFFSET + weft_job_board_bytes(n_pes), WEFT_HUGE_PAGE);
 }
 
-int64_t weft_job_statics_offset(const weft_job *job, int pe) {
-    return weft_job_heap_offset(job, pe) + job->span + job->seats[pe].statics_lead;
+int64_t weft_job_heap_offset(const weft_job *job, int pe) {
+    return first_offset(job->n_pes) + job->span * pe;
 }
 
-int64_t weft_job_heap_offset(const weft_job *job, int pe) {
-    return first_offset(job->n_pes) + 2 * job->span * pe;
+int64_t weft_job_statics_stride(size_t bytes) {
+    return (int64_t)2 << weft_log2((int64_t)bytes + WEFT_HUGE_PAGE);
+}
+
+/* Each stride has a place of its own, since a script's next program may have another. */
+int64_t weft_job_statics_offset(const weft_job *job, int pe, size_t bytes) {
+    return weft_job_heap_offset(job, job->n_pes) +
+           (job->n_pes + pe) * weft_job_statics_stride(bytes) + job->seats[pe].statics_lead;
 }
 
 int weft_tucked_away(int descriptor) {
@@ -55,7 +62,8 @@ static int64_t span_for(int n_pes) {
     struct rlimit size;
     getrlimit(RLIMIT_FSIZE, &size);
     const int64_t allowed = size.rlim_cur > INT64_MAX ? INT64_MAX : (int64_t)size.rlim_cur;
-    return weft_min(widest_span, (allowed - first_offset(n_pes)) / n_pes / 2 & -WEFT_HUGE_PAGE);
+    return weft_min(widest_span,
+                    (allowed - first_offset(n_pes)) / n_pes / SPANS_A_PE & -WEFT_HUGE_PAGE);
 }
 
 weft_job *weft_job_create(int n_pes, int *file) {
@@ -63,7 +71,7 @@ weft_job *weft_job_create(int n_pes, int *file) {
     if (span <= 0) return give_up(-1, EFBIG);
     *file = weft_tucked_away(memfd_create("weft", MFD_CLOEXEC));
     if (*file < 0 || fchmod(*file, S_IRUSR | S_IWUSR) ||
-        ftruncate(*file, first_offset(n_pes) + 2 * span * n_pes) ||
+        ftruncate(*file, first_offset(n_pes) + SPANS_A_PE * span * n_pes) ||
         fallocate(*file, 0, 0, sizeof(weft_job)))
         return give_up(*file, errno);
     weft_job *job = map_header(*file);

@@ -1,7 +1,7 @@
 /*
  * A job on one machine is one sparse, anonymous file, so nothing outlives its processes. The file
  * starts with this header, which weftrun and the PEs share. The board of the collectives follows,
- * and then each PE's heap and static data.
+ * then the heaps, and then the static data.
  *
  * A PE finds the file at the path in WEFT_JOB, among weftrun's descriptors in /proc, which only
  * the same user can open. It holds a lock on the byte with its number, which the kernel drops when
@@ -37,7 +37,7 @@ typedef struct {
     char version[32];
     int n_pes;
     bool is_crowded; /* the PEs outnumber the processors */
-    int64_t span;    /* the file's bytes for one PE's static data, or for its heap */
+    int64_t span;    /* the file's bytes for one PE's heap */
     atomic_bool is_ending;
     _Atomic int64_t farewell; /* from the first shmem_global_exit: (1 + PE) << 8 | status */
     weft_seat seats[WEFT_SHMEM_MOST_PES];
@@ -54,8 +54,11 @@ bool weft_job_take_seat(int file, int pe);
 bool weft_job_seat_is_taken(int file, int pe); /* by another process */
 
 int64_t weft_job_board_bytes(int n_pes);
-int64_t weft_job_statics_offset(const weft_job *job, int pe);
 int64_t weft_job_heap_offset(const weft_job *job, int pe);
+
+/* The PEs' static data lies together, so that one call maps it. The stride must fit the span. */
+int64_t weft_job_statics_stride(size_t bytes);
+int64_t weft_job_statics_offset(const weft_job *job, int pe, size_t bytes);
 
 void weft_job_ring(weft_job *job, int pe);
 void weft_job_await_bell(weft_job *job, int pe, unsigned last_heard, int64_t milliseconds);

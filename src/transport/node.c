@@ -33,6 +33,10 @@ static bool hold_lifeline(const char *path) {
     return true;
 }
 
+int64_t weft_node_statics_offset(int pe) {
+    return weft_job_statics_offset(weft_node.job, pe, weft_statics_span().bytes);
+}
+
 static weft_status take_seat(const char *path) {
     int file, pe = -1;
     weft_job *job = weft_job_open(path, &file);
@@ -59,10 +63,10 @@ static weft_status take_seat(const char *path) {
     if (job->n_pes == 1) return WEFT_OK;
     const weft_pages statics = weft_statics_span();
     job->seats[pe].statics_lead = (int64_t)((uintptr_t)statics.start % WEFT_HUGE_PAGE);
-    if (job->seats[pe].statics_lead + (int64_t)statics.bytes > job->span)
+    if (weft_job_statics_stride(statics.bytes) > job->span)
         return weft_fail(WEFT_OUT_OF_MEMORY, "the static variables need a higher `ulimit -f`");
     weft_node.shares_statics = true;
-    if (weft_statics_share(file, weft_job_statics_offset(job, pe))) return WEFT_OK;
+    if (weft_statics_share(file, weft_node_statics_offset(pe))) return WEFT_OK;
     return weft_fail(WEFT_OUT_OF_MEMORY, "cannot share the static variables: %s", strerror(errno));
 }
 
@@ -119,12 +123,15 @@ static weft_status refuse_mapping(void) {
 weft_status weft_node_map_statics(void) {
     const weft_pages own = weft_statics_span();
     weft_shmem_region *region = &weft_node_map.statics;
-    for (int pe = 0; !region->bytes && own.bytes && pe < weft_node.job->n_pes; pe++) {
-        region->in_pe[pe] = pe == weft_node.pe
-                                ? own.start
-                                : map_shared(weft_job_statics_offset(weft_node.job, pe), own.bytes);
-        if (!region->in_pe[pe]) return refuse_mapping();
+    const int n_pes = weft_node.job->n_pes;
+    if (!region->bytes && own.bytes && n_pes > 1) {
+        const int64_t first = weft_node_statics_offset(0) & -WEFT_HUGE_PAGE;
+        char *all = map_shared(first, (size_t)(n_pes * weft_job_statics_stride(own.bytes)));
+        if (!all) return refuse_mapping();
+        for (int pe = 0; pe < n_pes; pe++)
+            region->in_pe[pe] = all + (weft_node_statics_offset(pe) - first);
     }
+    region->in_pe[weft_node.pe] = own.start;
     region->start = (uintptr_t)own.start;
     region->bytes = own.bytes;
     return WEFT_OK;

@@ -27,6 +27,8 @@ enum { WEFT_HEAP_ALIGNMENT = 1 << 30 };
 weft_status weft_node_join(void);
 weft_status weft_node_map_statics(void);
 
+int64_t weft_node_statics_offset(int pe);
+
 /* A core file holds only what is the PE's own. */
 bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own);
 

@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { COLLAPSE = 25 };     /* MADV_COLLAPSE, which glibc names only from 2.37 */
+enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which glibc names only from 2.37 */
+enum { FIRST_STEP = 4 << 20 };
 enum { MOST_AT_ONCE = 32 }; /* so that the keeper soon listens again */
 
 bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own) {
@@ -23,8 +24,9 @@ bool weft_node_map_at(char *address, size_t bytes, int64_t offset, bool is_own) 
 bool weft_node_map_heaps(size_t bytes) {
     const size_t mapped = weft_node.heap_mapped;
     if (bytes <= mapped) return true;
-    /* Each step costs a call for every PE, so steps double. */
-    const size_t goal = (size_t)2 << weft_log2(weft_max((int64_t)bytes, WEFT_HUGE_PAGE) - 1);
+    /* Each step costs a call for every PE, so steps are few. */
+    const size_t goal = weft_least(weft_node.heap_capacity,
+                                   (size_t)4 << weft_log2(weft_max((int64_t)bytes, FIRST_STEP)));
     for (int pe = 0; pe < weft_node.job->n_pes; pe++) {
         const int64_t offset = weft_job_heap_offset(weft_node.job, pe) + (int64_t)mapped;
         if (!weft_node_map_at(weft_node_map.heap.in_pe[pe] + mapped, goal - mapped, offset,
@@ -91,7 +93,7 @@ int weft_node_tend_statics(void) {
     const weft_pages own = weft_statics_span();
     const int64_t lead = (int64_t)(-(uintptr_t)own.start % WEFT_HUGE_PAGE),
                   count = ((int64_t)own.bytes - lead) / WEFT_HUGE_PAGE,
-                  first = weft_job_statics_offset(weft_node.job, weft_node.pe) + lead;
+                  first = weft_node_statics_offset(weft_node.pe) + lead;
     if (count > 0 && !is_done) is_done = calloc((size_t)count, sizeof *is_done);
     if (!is_done) return -1;
     int made = 0;
