@@ -27,13 +27,8 @@ void weft_shmem_leave_set(weft_shmem_group group);
 void weft_shmem_meet(weft_shmem_group group);
 
 /* A broadcast adds its root, and a statement its count of arguments. */
-enum {
-    WEFT_SHMEM_FOLDING = 1,
-    WEFT_SHMEM_COLLECTING,
-    WEFT_SHMEM_EXCHANGING,
-    WEFT_SHMEM_STATING,
-    WEFT_SHMEM_BROADCASTING = 16
-};
+enum { WEFT_SHMEM_FOLDING = 1, WEFT_SHMEM_COLLECTING, WEFT_SHMEM_EXCHANGING, WEFT_SHMEM_STATING };
+enum { WEFT_SHMEM_BROADCASTING = 16 };
 
 /* A meeting that ends the job unless all have come for the same purpose and amount. */
 void weft_shmem_meet_for(weft_shmem_group group, int purpose, size_t bytes);
