@@ -49,7 +49,7 @@ static void assert_moved(const long double *arrived, const long double *fetched,
         shmem_quiet();                                                                         \
         long double arrived[14 * COUNT], fetched[5 * COUNT];                                   \
         for (int k = 0; k < COUNT_OF(arrived); k++) arrived[k] = to[k];                        \
-        for (int k = 0; k < COUNT_OF(fetched); k++) fetched[k] = back[k / COUNT][k % COUNT];   \
+        for (int k = 0; k < COUNT_OF(fetched); k++) fetched[k] = ((T *)back)[k];               \
         assert_moved(arrived, fetched, shmem_signal_fetch(signal));                            \
     }
 RMA_TYPES(TYPED)
