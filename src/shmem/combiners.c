@@ -1,10 +1,13 @@
 #include "shmem/combiners.h"
 #include "base/arithmetic.h"
 
+/* Not target_clones, whose resolvers run before a sanitizer has started. */
 #ifdef __x86_64__
-#define WIDE __attribute__((target_clones("avx2", "default")))
+#define WIDE __attribute__((target("avx2")))
+#define HAS_WIDE __builtin_cpu_supports("avx2")
 #else
 #define WIDE
+#define HAS_WIDE 1
 #endif
 
 #ifdef __clang__ /* which warns of the types that have no vectors */
@@ -12,12 +15,21 @@
 #endif
 
 /* No iteration depends on another, even if the result is an operand. */
-#define COMBINER(name, T, expression)                                                        \
-    WIDE static void name(void *result, const void *left, const void *right, size_t count) { \
-        _Pragma("omp simd") for (size_t k = 0; k < count; k++) {                             \
-            const T a = ((const T *)left)[k], b = ((const T *)right)[k];                     \
-            ((T *)result)[k] = (T)(expression);                                              \
-        }                                                                                    \
+#define COMBINER(name, T, expression)                                                   \
+    static inline __attribute__((always_inline)) void name##_loop(                      \
+        void *result, const void *left, const void *right, size_t count) {              \
+        _Pragma("omp simd") for (size_t k = 0; k < count; k++) {                        \
+            const T a = ((const T *)left)[k], b = ((const T *)right)[k];                \
+            ((T *)result)[k] = (T)(expression);                                         \
+        }                                                                               \
+    }                                                                                   \
+    WIDE static void name##_wide(void *result, const void *left, const void *right,     \
+                                 size_t count) {                                        \
+        name##_loop(result, left, right, count);                                        \
+    }                                                                                   \
+    static void name(void *result, const void *left, const void *right, size_t count) { \
+        if (HAS_WIDE) name##_wide(result, left, right, count);                          \
+        else name##_loop(result, left, right, count);                                   \
     }
 
 // clang-format off
