@@ -1,4 +1,5 @@
 #include "shmem/arena.h"
+#include "base/arithmetic.h"
 #include "shmem/state.h"
 
 #include <search.h>
@@ -65,7 +66,7 @@ static void swallow_gap(weft_arena *arena, weft_block *block) {
 }
 
 static size_t whole_units(size_t bytes) {
-    return (bytes + WEFT_ARENA_UNIT - 1) & -(size_t)WEFT_ARENA_UNIT;
+    return (size_t)weft_round_up((int64_t)bytes, WEFT_ARENA_UNIT);
 }
 
 static void trim(weft_arena *arena, weft_block *block, size_t asked) {

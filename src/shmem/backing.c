@@ -42,8 +42,8 @@ static void sweep(const weft_arena *arena) {
     for (const weft_block *gap = arena->first; gap; gap = gap->after) {
         if (gap->asked) continue;
         /* Whole huge pages, since a hole would split one. */
-        const size_t first =
-                         (gap->offset + WEFT_HUGE_PAGE - 1) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE,
+        const size_t first = (size_t)weft_ceil_div((int64_t)gap->offset, WEFT_HUGE_PAGE) *
+                             GRAINS_A_HUGE_PAGE,
                      end = (gap->offset + gap->bytes) / WEFT_HUGE_PAGE * GRAINS_A_HUGE_PAGE;
         EACH_RUN(run, ((stretch){first, weft_least(end, grains)}), true) {
             release(run);

@@ -162,7 +162,7 @@ static int64_t wanted_capacity(void) {
     getrlimit(RLIMIT_AS, &addresses);
     const uint64_t ample = 8 * (uint64_t)(machine.totalram + machine.totalswap) * machine.mem_unit,
                    allowed = addresses.rlim_cur / 2;
-    const int64_t share = (int64_t)(ample < allowed ? ample : allowed) / weft_node.job->n_pes;
+    const int64_t share = (int64_t)weft_least(ample, allowed) / weft_node.job->n_pes;
     return (int64_t)1 << weft_log2(weft_max(1, weft_min(share, weft_node.job->span)));
 }
 
